@@ -1,0 +1,91 @@
+"""What the environments ask of an agent, and how its actions are drawn."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .actions import ACTIONS, Action
+from .engine.compiling import entry_point
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A policy. It is given nothing else and keeps no memory between calls."""
+
+    def probabilities(
+        self, observation: NDArray[np.float32], action_mask: NDArray[np.int8]
+    ) -> NDArray[Any]:
+        """Batches in; `(batch, 8)` out, zero on illegal actions."""
+
+
+def name_of(agent: Agent) -> str:
+    return str(getattr(agent, "name", type(agent).__name__))
+
+
+def ask(
+    agent: Agent, observation: NDArray[np.float32], action_mask: NDArray[np.int8]
+) -> NDArray[np.float32]:
+    """An agent's probabilities, checked, or a `ValueError` that names the agent."""
+    # The agent gets its own mask, so that it cannot change what it is checked against.
+    answer = agent.probabilities(observation, action_mask.copy())
+    try:
+        probabilities = np.require(answer, np.float32, "CW")
+    except (TypeError, ValueError, RuntimeError):
+        raise ValueError(f"agent {name_of(agent)} did not return an array of numbers") from None
+    if probabilities.shape != action_mask.shape:
+        raise ValueError(
+            f"agent {name_of(agent)} returned probabilities of shape {probabilities.shape},"
+            f" not {action_mask.shape}"
+        )
+    row = _first_wrong(probabilities, action_mask)
+    if row >= 0:
+        raise ValueError(f"agent {name_of(agent)} {_fault(probabilities[row], action_mask[row])}")
+    return probabilities
+
+
+def _fault(probabilities: NDArray[np.float32], mask: NDArray[np.int8]) -> str:
+    if np.isnan(probabilities).any():
+        return "returned NaN as a probability"
+    if (probabilities < 0).any():
+        return "returned a negative probability"
+    illegal = np.flatnonzero((probabilities > 0) & (mask == 0))
+    if len(illegal):
+        return f"gave probability to {Action(illegal[0]).name}, which was illegal"
+    return f"returned probabilities that add up to {probabilities.sum():.6g}, not 1"
+
+
+@entry_point
+def _first_wrong(probabilities: Any, masks: Any) -> int:
+    for row in range(len(masks)):
+        total, fine = 0.0, True
+        for action in range(ACTIONS):
+            chance = probabilities[row, action]
+            fine &= (chance == 0) | ((chance > 0) & (masks[row, action] != 0))
+            total += chance
+        if not (fine and abs(total - 1) < 1e-3):
+            return row
+    return -1
+
+
+def sample_actions(probabilities: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int64]:
+    """Draw an action for each row of weights. An action mask gives uniform legal play."""
+    weights = np.require(probabilities, np.float32, "CW")
+    if weights.ndim != 2 or weights.shape[1] != ACTIONS:
+        raise ValueError(f"probabilities must have shape (batch, {ACTIONS}), not {weights.shape}")
+    actions = np.empty(len(weights), np.int64)
+    _draw(weights, rng.random(len(weights)), actions)
+    return actions
+
+
+@entry_point
+def _draw(weights: Any, uniform: Any, actions: Any) -> None:
+    for row in range(len(weights)):
+        total = 0.0
+        for action in range(ACTIONS):
+            total += weights[row, action]
+        threshold, below, drawn = uniform[row] * total, 0.0, 0
+        for action in range(ACTIONS):
+            below += weights[row, action]
+            drawn += (below <= threshold) & (below < total)
+        actions[row] = drawn

@@ -1,0 +1,64 @@
+"""Checks of what callers pass in. Compiled code checks no bounds, so these come first."""
+
+from importlib import import_module
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    """`value` as an int, if it is an integer within the bounds. Floats and booleans are not."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    if value < low or (high is not None and value > high):
+        bounds = f"{low:,} or more" if high is None else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be {bounds}, not {value}")
+    return int(value)
+
+
+def whole_numbers(name: str, values: ArrayLike, count: int | None = None) -> NDArray[np.int64]:
+    """`values` as a new flat array of integers, `count` of them if that is given."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu" and array.size:
+        raise ValueError(f"{name} must be whole numbers, not {array.dtype}")
+    if array.ndim != 1 or (count is not None and len(array) != count):
+        wanted = "one dimension" if count is None else f"shape ({count},)"
+        raise ValueError(f"{name} must have {wanted}, not shape {array.shape}")
+    return array.astype(np.int64)
+
+
+def indices(name: str, values: ArrayLike, size: int, count: int | None = None) -> NDArray[np.int64]:
+    """Like `whole_numbers`, with every value from 0 to `size - 1`."""
+    array = whole_numbers(name, values, count)
+    outside = (array < 0) | (array >= size)
+    if outside.any():
+        raise ValueError(f"{name} must be from 0 to {size - 1}, not {array[outside][0]}")
+    return array
+
+
+def one_of(name: str, value: object, choices: tuple[Any, ...]) -> None:
+    if not (value is None or isinstance(value, str)) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+class ResetNeeded(gymnasium.error.ResetNeeded, RuntimeError):
+    """A call that needs a game in progress came before `reset`."""
+
+
+class MissingExtra(ImportError):
+    """An optional dependency is not installed."""
+
+
+def require(module: str, extra: str) -> None:
+    """Import an optional dependency, or say which extra of this project brings it."""
+    try:
+        import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtra(
+            f"{error.name or module} is not installed: install teenpatti with the '{extra}' extra"
+            f' (in a clone, pip install ".[{extra}]")'
+        ) from error

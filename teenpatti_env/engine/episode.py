@@ -1,0 +1,69 @@
+"""From one hand to the next, and the rewards."""
+
+from typing import Any
+
+from .betting import collect_boots
+from .compiling import clear, copy, inlined
+from .dealing import deal
+from .showdown import settle
+from .table import Table
+
+
+@inlined
+def seat_players(table: Table) -> None:
+    """Make ready for an episode's first hand."""
+    table.over = False
+    table.hands_played = 0
+    clear(table.last_hand)
+    for seat in range(table.rules.players):
+        table.chips[seat] = table.rules.chips
+        table.unrewarded[seat] = 0
+
+
+@inlined
+def start_hand(table: Table, ranking: Any, fixed: Any) -> None:
+    """Deal and collect the boots. With short stacks that may already end the hand."""
+    dealer = _next_dealer(table) if table.hands_played else table.rules.players - 1
+    clear(table.hand)
+    clear(table.betting)
+    table.hand.dealer = dealer
+    deal(table, ranking, fixed)
+    collect_boots(table)
+
+
+@inlined
+def _next_dealer(table: Table) -> int:
+    seat: int = table.hand.dealer
+    while True:
+        seat = (seat + 1) % table.rules.players
+        if table.chips[seat] > 0:
+            return seat
+
+
+@inlined
+def finish_hand(table: Table) -> None:
+    settle(table)
+    copy(table.last_hand, table.hand)
+    table.hands_played += 1
+    with_chips = 0
+    for seat in range(table.rules.players):
+        with_chips += table.chips[seat] > 0
+    table.over = table.hands_played == table.rules.hands or with_chips == 1
+
+
+@inlined
+def hand_out_rewards(table: Table, rewards: Any) -> None:
+    """Write each seat's reward for the hands that ended since the last time."""
+    players = table.rules.players
+    for seat in range(players):
+        boots = table.unrewarded[seat] / table.rules.boot
+        rewards[seat] = 0.0 if table.rules.winner_takes_all else boots
+        table.unrewarded[seat] = 0
+    if table.rules.winner_takes_all and table.over:
+        most, winners = 0, 0
+        for seat in range(players):
+            most = max(most, table.chips[seat])
+        for seat in range(players):
+            winners += table.chips[seat] == most
+        for seat in range(players):
+            rewards[seat] = (table.chips[seat] == most) / winners - 1 / players

@@ -1,0 +1,168 @@
+"""Filling in what one seat knows."""
+
+from typing import Any
+
+import numpy as np
+
+from ..actions import Action
+from ..cards import NO_CARD
+from ..rules import MAX_PLAYERS
+from .compiling import clear, copy, inlined
+from .fields import HALF_COUNT, HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation
+from .legality import price
+from .table import ALL_IN, BETTING, NOBODY, PACKED, UNLIMITED, Table
+
+
+def scale_amount(boots: Any) -> Any:
+    return np.log2(np.float32(1 + boots)) * np.float32(1 / OCTAVES)
+
+
+def scale_count(count: Any) -> Any:
+    return np.float32(count) / np.float32(count + HALF_COUNT)
+
+
+_amount = inlined(scale_amount)
+_count = inlined(scale_count)
+
+
+@inlined
+def observe(table: Table, seat: int, view: Observation) -> None:
+    clear(view)
+    copy(view.rules, table.observed_rules)
+    if table.hand.knows[seat] or table.hand.turn_up != NO_CARD:
+        _observe_cards(table, seat, view)
+    _observe_pot(table, seat, view)
+    _observe_seats(table, seat, view)
+    if table.rules.hands > 1 or table.rules.chips != UNLIMITED:
+        _observe_match(table, seat, view)
+
+
+@inlined
+def _observe_cards(table: Table, seat: int, view: Observation) -> None:
+    hand = table.hand
+    knows_own = hand.knows[seat] >> seat & 1
+    others_known = hand.knows[seat] & ~(1 << seat)
+    own = _by_suit(table, seat) if knows_own else 0
+    others = 0 if hand.turn_up == NO_CARD else _bit(hand.turn_up)
+    if others_known:
+        for other in range(table.rules.players):
+            if others_known >> other & 1:
+                others |= _by_suit(table, other)
+
+    suits = _canonical_suits(own, others)
+    if knows_own:
+        _mark(table, seat, suits, view.cards)
+        view.strength = view.known_strength[0] = hand.percentile[seat]
+        view.rarity = np.log2(np.float32(1) - hand.percentile[seat]) * np.float32(-1 / OCTAVES)
+    if hand.turn_up != NO_CARD:
+        view.other_cards[suits >> 2 * (hand.turn_up & 3) & 3, hand.turn_up >> 2] = 1
+        view.turn_up = ((hand.turn_up >> 2) + 1) / 13
+    if others_known:
+        for other in range(table.rules.players):
+            if others_known >> other & 1:
+                _mark(table, other, suits, view.other_cards)
+                view.known_strength[_place(table, seat, other)] = hand.percentile[other]
+
+
+@inlined
+def _bit(card: int) -> int:
+    """Sets of cards have 16 bits for each suit."""
+    return 1 << 16 * (card & 3) + (card >> 2)
+
+
+@inlined
+def _by_suit(table: Table, seat: int) -> int:
+    cards = 0
+    for place in range(table.rules.cards_each):
+        cards |= _bit(table.hand.cards[seat, place])
+    return cards
+
+
+@inlined
+def _canonical_suits(own: int, others: int) -> int:
+    """Each suit's new name, in two bits: suits go in the order of what is known in them."""
+    names = 0
+    for suit in range(4):
+        for rival in range(suit):
+            loser = suit if _held(own, others, rival) >= _held(own, others, suit) else rival
+            names += 1 << 2 * loser
+    return names
+
+
+@inlined
+def _held(own: int, others: int, suit: int) -> int:
+    return (own >> 16 * suit & 0xFFFF) << 16 | others >> 16 * suit & 0xFFFF
+
+
+@inlined
+def _mark(table: Table, seat: int, suits: int, plane: Any) -> None:
+    for place in range(table.rules.cards_each):
+        card = table.hand.cards[seat, place]
+        plane[suits >> 2 * (card & 3) & 3, card >> 2] = 1
+
+
+@inlined
+def _observe_pot(table: Table, seat: int, view: Observation) -> None:
+    rules, betting, pot = table.rules, table.betting, table.hand.pot
+    per_boot = 1 / rules.boot
+    chaal = price(table, seat, Action.CHAAL)
+    ceiling = rules.pot_limit if rules.pot_limit != UNLIMITED else rules.players * rules.chips
+    view.pot = _amount(pot * per_boot)
+    view.stake = _amount(betting.stake * per_boot)
+    view.price = _amount(chaal * per_boot)
+    view.pot_odds = chaal / (pot + chaal)
+    view.pot_room = _amount(max(ceiling - pot, 0) * per_boot)
+    view.chaal_fills_pot = pot + chaal >= rules.pot_limit
+    view.raise_fills_pot = pot + price(table, seat, Action.RAISE) >= rules.pot_limit
+    view.stake_used = 0 if rules.stake_limit == UNLIMITED else betting.stake / rules.stake_limit
+    blind_bets_left = rules.blind_limit - betting.blind_bets[seat]
+    view.blind_bets_left = _count(blind_bets_left * (1 - betting.seen[seat]))
+    view.bettors = betting.bettors * (1 / MAX_PLAYERS)
+    view.asked = betting.asker != NOBODY
+    view.bets = _count(betting.bets)
+    for level in range(RAISES_RECALLED):
+        view.raised_at[level] = _count(betting.raised_at[level])
+
+
+@inlined
+def _place(table: Table, seat: int, other: int) -> int:
+    """How many seats clockwise from `seat` the other one is."""
+    players: int = table.rules.players
+    return other - seat if other >= seat else other - seat + players
+
+
+@inlined
+def _observe_seats(table: Table, seat: int, view: Observation) -> None:
+    hand, betting = table.hand, table.betting
+    per_pot = 1 / hand.pot
+    view.dealer[_place(table, seat, hand.dealer)] = 1
+    for other in range(table.rules.players):
+        place = np.uint8(_place(table, seat, other))
+        view.playing[place] = (hand.status[other] == BETTING) | (hand.status[other] == ALL_IN)
+        view.packed[place] = hand.status[other] == PACKED
+        view.seen[place] = betting.seen[other]
+        view.paid[place] = hand.paid[other] * per_pot
+        view.paid_seen[place] = betting.paid_seen[other] * per_pot
+        view.blind_bets[place] = _count(betting.blind_bets[other])
+        view.seen_bets[place] = _count(betting.seen_bets[other])
+        view.seen_raises[place] = _count(betting.seen_raises[other])
+        view.raised_last[place] = betting.raised_last[other]
+        view.looked_at[place] = _count(betting.looked_at[other])
+        if betting.sideshows_asked[other] | betting.sideshows_refused[other]:
+            view.sideshows_asked[place] = _count(betting.sideshows_asked[other])
+            view.sideshows_refused[place] = _count(betting.sideshows_refused[other])
+        if betting.sideshows_won[other]:
+            view.sideshows_won[place] = _count(betting.sideshows_won[other])
+
+
+@inlined
+def _observe_match(table: Table, seat: int, view: Observation) -> None:
+    rules, hand = table.rules, table.hand
+    view.hands_left = _amount(0 if table.over else rules.hands - table.hands_played - 1)
+    for other in range(rules.players):
+        place = _place(table, seat, other)
+        view.all_in[place] = table.betting.covered[other] / hand.pot
+        if rules.chips != UNLIMITED:
+            view.chips[place] = _amount(table.chips[other] / rules.boot)
+        gained = table.chips[other] + hand.paid[other] - hand.won[other] - rules.chips
+        view.gained[place] = gained / (abs(gained) + HALF_GAIN * rules.boot)

@@ -1,0 +1,106 @@
+"""One table as a record: its rules, the hand in play, and the episode so far."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ..rules import MAX_PLAYERS
+from .fields import RAISES_RECALLED, ObservedRules
+from .records import Stored, dtype_of
+
+MAX_CARDS = 4
+NOBODY = -1
+UNLIMITED = 1 << 61  # no episode can win or lose this many chips
+
+# A seat's status.
+SITTING_OUT, BETTING, ALL_IN, PACKED = range(4)
+# How a hand ended.
+IN_PLAY, ALL_PACKED, CALLED_SHOW, FORCED_SHOW = range(4)
+
+# A field is one number in compiled code and a column of them in Python, hence `Any`.
+Chips = Annotated[Any, Stored(np.int64)]
+Count = Annotated[Any, Stored(np.int32)]
+Small = Annotated[Any, Stored(np.int8)]  # flags too: nested arrays of bool crash Numba
+ChipsBySeat = Annotated[Any, Stored(np.int64, (MAX_PLAYERS,))]
+CountBySeat = Annotated[Any, Stored(np.int32, (MAX_PLAYERS,))]
+SmallBySeat = Annotated[Any, Stored(np.int8, (MAX_PLAYERS,))]
+
+
+class Settings:
+    """`Rules`, with limits in chips and `UNLIMITED` for None."""
+
+    boot: Chips
+    pot_limit: Chips
+    stake_limit: Chips
+    blind_limit: Chips
+    chips: Chips
+    hands: Count
+    players: Small
+    cards_each: Small
+    lowest_card: Small
+    turn_up: Small
+    caller_loses: Small
+    seen_can_show_blind: Small
+    winner_takes_all: Small
+
+
+class Hand:
+    """The cards and the chips of one hand: what there is to tell once it is over."""
+
+    pot: Chips
+    paid: ChipsBySeat
+    won: ChipsBySeat
+    strength: CountBySeat
+    percentile: Annotated[Any, Stored(np.float32, (MAX_PLAYERS,))]
+    cards: Annotated[Any, Stored(np.int8, (MAX_PLAYERS, MAX_CARDS))]
+    status: SmallBySeat
+    knows: SmallBySeat  # one bit for each seat whose cards this seat has seen
+    beaten_by: SmallBySeat  # in a sideshow
+    lost_as_asker: SmallBySeat  # and so may have tied
+    turn_up: Small
+    dealer: Small
+    ending: Small
+
+
+class Betting:
+    """How the betting of the hand in play has gone."""
+
+    stake: Chips
+    covered: ChipsBySeat  # the most that an all-in player can win
+    paid_seen: ChipsBySeat
+    bets: Count
+    raises: Count
+    raised_at: Annotated[Any, Stored(np.int32, (RAISES_RECALLED,))]
+    looked_at: CountBySeat
+    blind_bets: CountBySeat
+    seen_bets: CountBySeat
+    sideshows_asked: CountBySeat
+    sideshows_refused: CountBySeat
+    sideshows_won: SmallBySeat
+    seen_raises: SmallBySeat
+    raised_last: SmallBySeat
+    seen: SmallBySeat
+    bettors: Small
+    all_in: Small
+    asker: Small  # whose sideshow waits for an answer
+
+
+class Table:
+    rules: Settings
+    observed_rules: ObservedRules
+    seat: Small  # who acts next
+    over: Small  # the episode has ended
+    legal: Count  # one bit for each action
+    hands_played: Count
+    fixed_deals: Count  # how many of the episode's first hands are not shuffled
+    key: Annotated[Any, Stored(np.uint64)]  # with `hands_dealt`, decides every shuffle
+    hands_dealt: Chips
+    chips: ChipsBySeat
+    unrewarded: ChipsBySeat  # chips won since rewards were last handed out
+    betting: Betting
+    hand: Hand
+    last_hand: Hand
+
+
+HAND = dtype_of(Hand)
+TABLE = dtype_of(Table)

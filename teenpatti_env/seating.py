@@ -1,0 +1,77 @@
+"""Agents in the seats of many tables, and the one loop that plays for them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .agent import Agent, ask, sample_actions
+from .engine.table import SITTING_OUT
+from .tables import Flags, Floats, Masks, Rows, Tables
+
+CALLER = -1  # in a seating: the caller plays this seat
+
+
+class Decisions(NamedTuple):
+    """What one agent is about to do at some of the tables."""
+
+    rows: Rows
+    seats: Rows
+    observation: Floats
+    action_mask: Masks
+    probabilities: Floats
+    actions: Rows
+
+
+class Seating:
+    """Who sits where at `tables`, which must not reset by themselves.
+
+    Each table has a hero, whose result is the one that matters. Once the hero is broke nothing
+    can change it, so the others do not play on.
+    """
+
+    def __init__(self, tables: Tables, agents: Sequence[Agent], rng: np.random.Generator) -> None:
+        self.tables = tables
+        self.agents = list(agents)
+        self.rng = rng
+        self.hero = np.zeros(len(tables), np.int64)
+        self.agent_at = np.zeros((len(tables), tables.rules.players), np.int64)
+        self.earned = np.zeros(len(tables))
+        """The hero's rewards, added up until the caller clears them."""
+        self._results = tables._no_results()
+
+    def finished(self, rows: Rows) -> Flags:
+        table = self.tables._table
+        finished: Flags = table.over[rows] != 0
+        if self.tables.rules.chips is not None:
+            finished |= table.hand.status[rows, self.hero[rows]] == SITTING_OUT
+        return finished
+
+    def play(self, rows: Rows, actions: Rows) -> None:
+        rewards, hand_ended, terminated = self._results
+        self.tables._play(rows, actions, rewards, hand_ended, terminated)
+        ended = rows[hand_ended[rows]]
+        if len(ended):
+            self.earned[ended] += rewards[ended, self.hero[ended]]
+            rules = self.tables.rules
+            if rules.reward == "win":
+                left_early = ended[self.finished(ended) & ~terminated[ended]]
+                self.earned[left_early] -= 1 / rules.players
+            hand_ended[ended] = terminated[ended] = False
+
+    def advance(self, rows: Rows, watch: Callable[[Decisions], None] | None = None) -> None:
+        """Play for the agents until each table is finished or it is the caller's turn."""
+        seat = self.tables._table.seat
+        while len(rows := rows[~self.finished(rows)]):
+            acting: NDArray[np.int64] = self.agent_at[rows, seat[rows]]
+            rows, acting = rows[acting != CALLER], acting[acting != CALLER]
+            actions = np.empty(len(rows), np.int64)
+            for number in np.flatnonzero(np.bincount(acting)):
+                its_turn = acting == number
+                seats, observation, mask = self.tables._observe(rows[its_turn])
+                chances = ask(self.agents[number], observation, mask)
+                actions[its_turn] = drawn = sample_actions(chances, self.rng)
+                if watch:
+                    watch(Decisions(rows[its_turn], seats, observation, mask, chances, drawn))
+            self.play(rows, actions)

@@ -178,7 +178,7 @@ class Tables:
             table = columns(self._records[row], Table)
             betting = table.betting
             untouched = betting.bettors == self.rules.players and not betting.seen.any()
-            if table.hands_played or betting.bets or not untouched:
+            if table.hands_played or table.tally.bets or not untouched:
                 raise ValueError(f"table {row} can be followed only from the start of an episode")
             self._followed[row] = [self._game(row)]
         return self._followed[row]

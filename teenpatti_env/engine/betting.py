@@ -2,8 +2,8 @@
 
 from ..actions import Action
 from .compiling import inlined
-from .fields import RAISES_RECALLED
-from .legality import bettor_after, bettor_before, legal_actions, price
+from .legality import legal_actions, price
+from .seats import bettor_after, bettor_before, seats, to_act
 from .table import ALL_IN, ALL_PACKED, BETTING, CALLED_SHOW, FORCED_SHOW, NOBODY, PACKED, Table
 
 
@@ -12,14 +12,15 @@ def collect_boots(table: Table) -> None:
     hand, betting = table.hand, table.betting
     betting.stake = table.rules.boot
     betting.asker = NOBODY
-    for seat in range(table.rules.players):
+    for seat in seats(table):
         hand.beaten_by[seat] = NOBODY
         if table.chips[seat] > 0:
             hand.status[seat] = BETTING
             betting.bettors += 1
+            betting.bettor_bits |= 1 << seat
             _pay(table, seat, min(table.rules.boot, table.chips[seat]))
     if betting.all_in:
-        for seat in range(table.rules.players):
+        for seat in seats(table):
             if hand.status[seat] == ALL_IN:
                 betting.covered[seat] = hand.pot  # all the boots, not only those before theirs
     _pass_turn(table, hand.dealer)
@@ -29,28 +30,24 @@ def collect_boots(table: Table) -> None:
 @inlined
 def act(table: Table, action: int) -> None:
     """Play a legal action for the player whose turn it is."""
-    hand, betting, seat = table.hand, table.betting, table.seat
+    hand, betting, seat = table.hand, table.betting, to_act(table)
     if action == Action.LOOK:
         betting.seen[seat] = True
-        betting.looked_at[seat] = betting.bets
         hand.knows[seat] |= 1 << seat
     elif action == Action.SHOW:
         _pay(table, seat, price(table, seat, action))
         hand.ending = CALLED_SHOW
     elif action == Action.PACK:
-        _pack(table, seat)
+        _stop_betting(table, seat, PACKED)
         _pass_turn(table, seat)
     elif action == Action.ACCEPT or action == Action.REFUSE:
         asker, betting.asker = betting.asker, NOBODY
         if action == Action.ACCEPT:
             _compare(table, asker, seat)
-        else:
-            betting.sideshows_refused[seat] += 1
         _pass_turn(table, asker)
     else:
         _bet(table, seat, action)
         if action == Action.SIDESHOW:
-            betting.sideshows_asked[seat] += 1
             betting.asker = seat
             table.seat = bettor_before(table, seat)
         else:
@@ -62,16 +59,9 @@ def act(table: Table, action: int) -> None:
 def _bet(table: Table, seat: int, action: int) -> None:
     betting = table.betting
     _pay(table, seat, price(table, seat, action))
-    betting.bets += 1
-    betting.seen_bets[seat] += betting.seen[seat]
     betting.blind_bets[seat] += 1 - betting.seen[seat]
-    betting.raised_last[seat] = action == Action.RAISE
     if action == Action.RAISE:
         betting.stake *= 2
-        betting.seen_raises[seat] += betting.seen[seat]
-        if betting.raises < RAISES_RECALLED:
-            betting.raised_at[betting.raises] = betting.bets
-        betting.raises += 1
 
 
 @inlined
@@ -82,16 +72,16 @@ def _pay(table: Table, seat: int, chips: int) -> None:
     hand.pot += chips
     betting.paid_seen[seat] += chips * betting.seen[seat]
     if table.chips[seat] == 0:
-        hand.status[seat] = ALL_IN
+        _stop_betting(table, seat, ALL_IN)
         betting.covered[seat] = hand.pot
-        betting.bettors -= 1
         betting.all_in += 1
 
 
 @inlined
-def _pack(table: Table, seat: int) -> None:
-    table.hand.status[seat] = PACKED
+def _stop_betting(table: Table, seat: int, status: int) -> None:
+    table.hand.status[seat] = status
     table.betting.bettors -= 1
+    table.betting.bettor_bits &= ~(1 << seat)
 
 
 @inlined
@@ -102,10 +92,9 @@ def _compare(table: Table, asker: int, asked: int) -> None:
     hand.knows[asked] |= 1 << asker
     asker_wins = hand.strength[asker] > hand.strength[asked]
     winner, loser = (asker, asked) if asker_wins else (asked, asker)
-    table.betting.sideshows_won[winner] += 1
     hand.beaten_by[loser] = winner
     hand.lost_as_asker[loser] = not asker_wins
-    _pack(table, loser)
+    _stop_betting(table, loser, PACKED)
 
 
 @inlined

@@ -5,9 +5,8 @@ from typing import Any
 
 from ..actions import ACTIONS
 from . import legality
-from .betting import act
 from .compiling import entry_point
-from .episode import finish_hand, hand_out_rewards, seat_players, start_hand
+from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
 from .fields import Observation
 from .observing import observe
 from .table import NOBODY, Table
@@ -46,7 +45,7 @@ def play_many(
             return place
     for place, row in enumerate(rows):
         table = tables[row]
-        act(table, actions[place])
+        move(table, actions[place])
         while table.hand.ending:
             hand_ended[row] = True
             finish_hand(table)
@@ -72,7 +71,7 @@ def observe_many(
         table = tables[row]
         if seats[place] == NOBODY:
             seats[place] = table.seat
-        observe(table, seats[place], views[place])
+        observe(table, seats[place] & 7, views[place])
         legal = table.legal if seats[place] == table.seat else 0
         for action in range(ACTIONS):
             masks[place, action] = legal >> action & 1
@@ -85,7 +84,7 @@ def play_one(tables: Sequence[Table], action: int) -> tuple[int, int]:
     if not table.legal >> action & 1:
         return REFUSED, 0
     pot = table.hand.pot
-    act(table, action)
+    move(table, action)
     if not table.hand.ending:
         return table.seat, table.hand.pot - pot
     finish_hand(table)

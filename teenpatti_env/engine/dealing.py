@@ -7,6 +7,7 @@ import numpy as np
 from .. import cards
 from ..cards import DECK, NO_CARD
 from .compiling import inlined
+from .seats import card_places, seats
 from .table import Table
 
 SHUFFLE_VERSION = 1
@@ -43,8 +44,8 @@ def deal(table: Table, ranking: Any, fixed: Any) -> None:
 @inlined
 def _deal_fixed(table: Table, fixed: Any) -> None:
     rules, hand = table.rules, table.hand
-    for seat in range(rules.players):
-        for place in range(rules.cards_each):
+    for seat in seats(table):
+        for place in card_places(table):
             hand.cards[seat, place] = fixed[seat * rules.cards_each + place]
     hand.turn_up = fixed[-1] if rules.turn_up else NO_CARD
 
@@ -54,8 +55,8 @@ def _deal_shuffled(table: Table) -> None:
     rules, hand = table.rules, table.hand
     state = _scramble(table.key + np.uint64(table.hands_dealt) * _GOLDEN)
     drawn = 0
-    for seat in range(rules.players):
-        for place in range(rules.cards_each):
+    for seat in seats(table):
+        for place in card_places(table):
             hand.cards[seat, place], state, drawn = _draw(rules.lowest_card, state, drawn)
     hand.turn_up = _draw(rules.lowest_card, state, drawn)[0] if rules.turn_up else NO_CARD
 
@@ -74,7 +75,7 @@ def _draw(lowest: int, state: Any, drawn: int) -> tuple[int, Any, int]:
 @inlined
 def _rank_hands(table: Table, ranking: Any) -> None:
     hand = table.hand
-    for seat in range(table.rules.players):
+    for seat in seats(table):
         a, b, c = _sorted(hand.cards[seat, 0], hand.cards[seat, 1], hand.cards[seat, 2])
         best = _hand_index(a, b, c)
         if table.rules.cards_each == 4:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from .betting import collect_boots
+from .betting import act, collect_boots
 from .compiling import clear, copy, inlined
 from .dealing import deal
+from .seats import seats, to_act
 from .showdown import settle
 from .table import Table
+from .tally import start_tally, tally_move
 
 
 @inlined
@@ -15,7 +17,7 @@ def seat_players(table: Table) -> None:
     table.over = False
     table.hands_played = 0
     clear(table.last_hand)
-    for seat in range(table.rules.players):
+    for seat in seats(table):
         table.chips[seat] = table.rules.chips
         table.unrewarded[seat] = 0
 
@@ -29,6 +31,14 @@ def start_hand(table: Table, ranking: Any, fixed: Any) -> None:
     table.hand.dealer = dealer
     deal(table, ranking, fixed)
     collect_boots(table)
+    start_tally(table)
+
+
+@inlined
+def move(table: Table, action: int) -> None:
+    seat, asker = to_act(table), table.betting.asker
+    act(table, action)
+    tally_move(table, seat, action, asker)
 
 
 @inlined
@@ -46,7 +56,7 @@ def finish_hand(table: Table) -> None:
     copy(table.last_hand, table.hand)
     table.hands_played += 1
     with_chips = 0
-    for seat in range(table.rules.players):
+    for seat in seats(table):
         with_chips += table.chips[seat] > 0
     table.over = table.hands_played == table.rules.hands or with_chips == 1
 
@@ -55,15 +65,15 @@ def finish_hand(table: Table) -> None:
 def hand_out_rewards(table: Table, rewards: Any) -> None:
     """Write each seat's reward for the hands that ended since the last time."""
     players = table.rules.players
-    for seat in range(players):
+    for seat in seats(table):
         boots = table.unrewarded[seat] / table.rules.boot
         rewards[seat] = 0.0 if table.rules.winner_takes_all else boots
         table.unrewarded[seat] = 0
     if table.rules.winner_takes_all and table.over:
         most, winners = 0, 0
-        for seat in range(players):
+        for seat in seats(table):
             most = max(most, table.chips[seat])
-        for seat in range(players):
+        for seat in seats(table):
             winners += table.chips[seat] == most
-        for seat in range(players):
+        for seat in seats(table):
             rewards[seat] = (table.chips[seat] == most) / winners - 1 / players

@@ -12,7 +12,6 @@ OBSERVATION_VERSION = 1
 RAISES_RECALLED = 8
 
 _ONE = Stored(np.float32)
-_BY_SEAT = Stored(np.float32, (MAX_PLAYERS,))
 _BY_CARD = Stored(np.float32, (4, 13))
 _BY_RAISE = Stored(np.float32, (RAISES_RECALLED,))
 
@@ -40,8 +39,29 @@ class ObservedRules:
     ranks: Annotated[Any, _ONE, SHARE, "ranks in the deck, out of 13"]
 
 
+class ObservedSeat:
+    playing: Annotated[Any, _ONE, FLAG, "dealt in and has not packed"]
+    packed: Annotated[Any, _ONE, FLAG, "has packed, or lost a sideshow"]
+    seen: Annotated[Any, _ONE, FLAG, "has looked"]
+    dealer: Annotated[Any, _ONE, FLAG, "dealt this hand"]
+    all_in: Annotated[Any, _ONE, SHARE, "of the pot that an all-in player can win; else 0"]
+    paid: Annotated[Any, _ONE, SHARE, "of the pot paid by this seat"]
+    paid_seen: Annotated[Any, _ONE, SHARE, "of the pot paid by this seat after looking"]
+    blind_bets: Annotated[Any, _ONE, COUNT, "chaals and raises made blind"]
+    seen_bets: Annotated[Any, _ONE, COUNT, "chaals, raises and sideshows made seen"]
+    seen_raises: Annotated[Any, _ONE, COUNT, "raises made seen"]
+    raised_last: Annotated[Any, _ONE, FLAG, "its latest bet was a raise"]
+    looked_at: Annotated[Any, _ONE, COUNT, "`bets` when it looked"]
+    sideshows_asked: Annotated[Any, _ONE, COUNT, "sideshows that it asked for"]
+    sideshows_refused: Annotated[Any, _ONE, COUNT, "sideshows that it refused"]
+    sideshows_won: Annotated[Any, _ONE, COUNT, "sideshows that it won"]
+    strength: Annotated[Any, _ONE, SHARE, "of all hands that its own beats, if the observer knows"]
+    chips: Annotated[Any, _ONE, AMOUNT, "its stack; 0 if chips are unlimited"]
+    gained: Annotated[Any, _ONE, CODE, "g / (abs(g) + 32), for g boots won in earlier hands"]
+
+
 class Observation:
-    """What one seat knows. Fields by seat start with the observer and go clockwise."""
+    """What one seat knows. `seats` starts with the observer and goes clockwise."""
 
     cards: Annotated[Any, _BY_CARD, FLAG, "own cards once seen, by canonical suit and rank"]
     other_cards: Annotated[Any, _BY_CARD, FLAG, "cards learnt in sideshows, shown or turned up"]
@@ -64,25 +84,7 @@ class Observation:
     raised_at: Annotated[Any, _BY_RAISE, COUNT, "`bets` just after each of the first 8 raises"]
     hands_left: Annotated[Any, _ONE, AMOUNT, "hands to come after this one"]
 
-    playing: Annotated[Any, _BY_SEAT, FLAG, "dealt in and has not packed"]
-    packed: Annotated[Any, _BY_SEAT, FLAG, "has packed, or lost a sideshow"]
-    seen: Annotated[Any, _BY_SEAT, FLAG, "has looked"]
-    dealer: Annotated[Any, _BY_SEAT, FLAG, "dealt this hand"]
-    all_in: Annotated[Any, _BY_SEAT, SHARE, "of the pot that an all-in player can win; else 0"]
-    paid: Annotated[Any, _BY_SEAT, SHARE, "of the pot paid by this seat"]
-    paid_seen: Annotated[Any, _BY_SEAT, SHARE, "of the pot paid by this seat after looking"]
-    blind_bets: Annotated[Any, _BY_SEAT, COUNT, "chaals and raises made blind"]
-    seen_bets: Annotated[Any, _BY_SEAT, COUNT, "chaals, raises and sideshows made seen"]
-    seen_raises: Annotated[Any, _BY_SEAT, COUNT, "raises made seen"]
-    raised_last: Annotated[Any, _BY_SEAT, FLAG, "its latest bet was a raise"]
-    looked_at: Annotated[Any, _BY_SEAT, COUNT, "`bets` when it looked"]
-    sideshows_asked: Annotated[Any, _BY_SEAT, COUNT, "sideshows that it asked for"]
-    sideshows_refused: Annotated[Any, _BY_SEAT, COUNT, "sideshows that it refused"]
-    sideshows_won: Annotated[Any, _BY_SEAT, COUNT, "sideshows that it won"]
-    known_strength: Annotated[Any, _BY_SEAT, SHARE, "`strength` of a hand known to the observer"]
-    chips: Annotated[Any, _BY_SEAT, AMOUNT, "its stack; 0 if chips are unlimited"]
-    gained: Annotated[Any, _BY_SEAT, CODE, "g / (abs(g) + 32), for g boots won in earlier hands"]
-
+    seats: Annotated[Any, Stored(ObservedSeat, (MAX_PLAYERS,))]
     rules: ObservedRules
 
 
@@ -91,7 +93,7 @@ OBSERVATION_SIZE = OBSERVATION.itemsize // 4
 
 
 def fields(observation: ArrayLike) -> Observation:
-    """An observation, or a batch of them, by name: `fields(batch).pot`, `.seen[:, 1]`.
+    """An observation, or a batch of them, by name: `fields(batch).pot`, `.seats.seen[:, 1]`.
 
     A contiguous float32 array is viewed, not copied.
     """

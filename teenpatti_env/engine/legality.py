@@ -2,9 +2,10 @@
 
 from enum import IntEnum
 
-from ..actions import Action
+from ..actions import ACTIONS, Action
 from .compiling import inlined
-from .table import BETTING, NOBODY, Table
+from .seats import bettor_before, to_act
+from .table import NOBODY, Table
 
 
 class Objection(IntEnum):
@@ -61,25 +62,9 @@ def price(table: Table, seat: int, action: int) -> int:
 
 
 @inlined
-def bettor_after(table: Table, seat: int) -> int:
-    while True:
-        seat = seat + 1 if seat + 1 < table.rules.players else 0
-        if table.hand.status[seat] == BETTING:
-            return seat
-
-
-@inlined
-def bettor_before(table: Table, seat: int) -> int:
-    while True:
-        seat = seat - 1 if seat > 0 else table.rules.players - 1
-        if table.hand.status[seat] == BETTING:
-            return seat
-
-
-@inlined
 def legal_actions(table: Table) -> int:
     legal = 0
-    for action in range(8):
+    for action in range(ACTIONS):
         legal |= (objection(table, action) == Objection.NONE) << action
     return legal
 
@@ -87,7 +72,7 @@ def legal_actions(table: Table) -> int:
 @inlined
 def objection(table: Table, action: int) -> Objection:
     """The rule that forbids this action to the player whose turn it is, if there is one."""
-    betting, seat = table.betting, table.seat
+    betting, seat = table.betting, to_act(table)
     is_answer = action == Action.ACCEPT or action == Action.REFUSE
     if betting.asker != NOBODY:
         return Objection.NONE if is_answer else Objection.MUST_ANSWER

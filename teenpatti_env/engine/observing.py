@@ -8,18 +8,11 @@ from ..actions import Action
 from ..cards import NO_CARD
 from ..rules import MAX_PLAYERS
 from .compiling import clear, copy, inlined
-from .fields import HALF_COUNT, HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation
+from .fields import HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation, ObservedSeat
 from .legality import price
-from .table import ALL_IN, BETTING, NOBODY, PACKED, UNLIMITED, Table
-
-
-def scale_amount(boots: Any) -> Any:
-    return np.log2(np.float32(1 + boots)) * np.float32(1 / OCTAVES)
-
-
-def scale_count(count: Any) -> Any:
-    return np.float32(count) / np.float32(count + HALF_COUNT)
-
+from .seats import card_places, places_after, seats
+from .table import NOBODY, UNLIMITED, Table
+from .tally import scale_amount, scale_count
 
 _amount = inlined(scale_amount)
 _count = inlined(scale_count)
@@ -29,10 +22,10 @@ _count = inlined(scale_count)
 def observe(table: Table, seat: int, view: Observation) -> None:
     clear(view)
     copy(view.rules, table.observed_rules)
-    if table.hand.knows[seat] or table.hand.turn_up != NO_CARD:
-        _observe_cards(table, seat, view)
     _observe_pot(table, seat, view)
     _observe_seats(table, seat, view)
+    if table.hand.knows[seat] or table.hand.turn_up != NO_CARD:
+        _observe_cards(table, seat, view)
     if table.rules.hands > 1 or table.rules.chips != UNLIMITED:
         _observe_match(table, seat, view)
 
@@ -45,23 +38,23 @@ def _observe_cards(table: Table, seat: int, view: Observation) -> None:
     own = _by_suit(table, seat) if knows_own else 0
     others = 0 if hand.turn_up == NO_CARD else _bit(hand.turn_up)
     if others_known:
-        for other in range(table.rules.players):
+        for other in seats(table):
             if others_known >> other & 1:
                 others |= _by_suit(table, other)
 
     suits = _canonical_suits(own, others)
     if knows_own:
         _mark(table, seat, suits, view.cards)
-        view.strength = view.known_strength[0] = hand.percentile[seat]
+        view.strength = view.seats[0].strength = hand.percentile[seat]
         view.rarity = np.log2(np.float32(1) - hand.percentile[seat]) * np.float32(-1 / OCTAVES)
     if hand.turn_up != NO_CARD:
         view.other_cards[suits >> 2 * (hand.turn_up & 3) & 3, hand.turn_up >> 2] = 1
         view.turn_up = ((hand.turn_up >> 2) + 1) / 13
     if others_known:
-        for other in range(table.rules.players):
+        for other in seats(table):
             if others_known >> other & 1:
                 _mark(table, other, suits, view.other_cards)
-                view.known_strength[_place(table, seat, other)] = hand.percentile[other]
+                view.seats[places_after(table, seat, other)].strength = hand.percentile[other]
 
 
 @inlined
@@ -73,7 +66,7 @@ def _bit(card: int) -> int:
 @inlined
 def _by_suit(table: Table, seat: int) -> int:
     cards = 0
-    for place in range(table.rules.cards_each):
+    for place in card_places(table):
         cards |= _bit(table.hand.cards[seat, place])
     return cards
 
@@ -96,7 +89,7 @@ def _held(own: int, others: int, suit: int) -> int:
 
 @inlined
 def _mark(table: Table, seat: int, suits: int, plane: Any) -> None:
-    for place in range(table.rules.cards_each):
+    for place in card_places(table):
         card = table.hand.cards[seat, place]
         plane[suits >> 2 * (card & 3) & 3, card >> 2] = 1
 
@@ -119,50 +112,30 @@ def _observe_pot(table: Table, seat: int, view: Observation) -> None:
     view.blind_bets_left = _count(blind_bets_left * (1 - betting.seen[seat]))
     view.bettors = betting.bettors * (1 / MAX_PLAYERS)
     view.asked = betting.asker != NOBODY
-    view.bets = _count(betting.bets)
+    view.bets = table.tally.bets
     for level in range(RAISES_RECALLED):
-        view.raised_at[level] = _count(betting.raised_at[level])
-
-
-@inlined
-def _place(table: Table, seat: int, other: int) -> int:
-    """How many seats clockwise from `seat` the other one is."""
-    players: int = table.rules.players
-    return other - seat if other >= seat else other - seat + players
+        view.raised_at[level] = table.tally.raised_at[level]
 
 
 @inlined
 def _observe_seats(table: Table, seat: int, view: Observation) -> None:
     hand, betting = table.hand, table.betting
     per_pot = 1 / hand.pot
-    view.dealer[_place(table, seat, hand.dealer)] = 1
-    for other in range(table.rules.players):
-        place = np.uint8(_place(table, seat, other))
-        view.playing[place] = (hand.status[other] == BETTING) | (hand.status[other] == ALL_IN)
-        view.packed[place] = hand.status[other] == PACKED
-        view.seen[place] = betting.seen[other]
-        view.paid[place] = hand.paid[other] * per_pot
-        view.paid_seen[place] = betting.paid_seen[other] * per_pot
-        view.blind_bets[place] = _count(betting.blind_bets[other])
-        view.seen_bets[place] = _count(betting.seen_bets[other])
-        view.seen_raises[place] = _count(betting.seen_raises[other])
-        view.raised_last[place] = betting.raised_last[other]
-        view.looked_at[place] = _count(betting.looked_at[other])
-        if betting.sideshows_asked[other] | betting.sideshows_refused[other]:
-            view.sideshows_asked[place] = _count(betting.sideshows_asked[other])
-            view.sideshows_refused[place] = _count(betting.sideshows_refused[other])
-        if betting.sideshows_won[other]:
-            view.sideshows_won[place] = _count(betting.sideshows_won[other])
+    for other in seats(table):
+        player: ObservedSeat = view.seats[places_after(table, seat, other)]
+        copy(player, table.tally.seats[other])
+        player.paid = hand.paid[other] * per_pot
+        player.paid_seen = betting.paid_seen[other] * per_pot
 
 
 @inlined
 def _observe_match(table: Table, seat: int, view: Observation) -> None:
     rules, hand = table.rules, table.hand
     view.hands_left = _amount(0 if table.over else rules.hands - table.hands_played - 1)
-    for other in range(rules.players):
-        place = _place(table, seat, other)
-        view.all_in[place] = table.betting.covered[other] / hand.pot
+    for other in seats(table):
+        player: ObservedSeat = view.seats[places_after(table, seat, other)]
+        player.all_in = table.betting.covered[other] / hand.pot
         if rules.chips != UNLIMITED:
-            view.chips[place] = _amount(table.chips[other] / rules.boot)
+            player.chips = _amount(table.chips[other] / rules.boot)
         gained = table.chips[other] + hand.paid[other] - hand.won[other] - rules.chips
-        view.gained[place] = gained / (abs(gained) + HALF_GAIN * rules.boot)
+        player.gained = gained / (abs(gained) + HALF_GAIN * rules.boot)

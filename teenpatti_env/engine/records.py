@@ -12,17 +12,17 @@ T = TypeVar("T")
 class Stored(NamedTuple):
     """How a field is stored. Goes second in its `Annotated`."""
 
-    dtype: type
+    kind: type  # a NumPy number, or an annotated class
     shape: tuple[int, ...] = ()
 
 
 @cache
 def dtype_of(record: type) -> np.dtype[np.void]:
     """Fields are `Annotated[..., Stored(...)]`, or another such class."""
-    fields: list[Any] = [
-        (name, *hint.__metadata__[0]) if hasattr(hint, "__metadata__") else (name, dtype_of(hint))
-        for name, hint in record.__annotations__.items()
-    ]
+    fields = []
+    for name, hint in record.__annotations__.items():
+        kind, shape = hint.__metadata__[0] if hasattr(hint, "__metadata__") else Stored(hint)
+        fields.append((name, kind if issubclass(kind, np.generic) else dtype_of(kind), shape))
     return np.dtype(fields, align=True)
 
 

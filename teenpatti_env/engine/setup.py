@@ -10,9 +10,9 @@ from ..checks import whole_number
 from ..rules import A23, MAX_PLAYERS, Rules, lowest_card
 from ..variants import VARIANTS
 from .dealing import table_keys
-from .observing import scale_amount, scale_count
 from .records import columns
 from .table import TABLE, UNLIMITED, Table
+from .tally import scale_amount, scale_count
 
 Seed = int | np.random.SeedSequence | None
 Records = NDArray[np.void]

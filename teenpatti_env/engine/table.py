@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..rules import MAX_PLAYERS
-from .fields import RAISES_RECALLED, ObservedRules
+from .fields import RAISES_RECALLED, ObservedRules, ObservedSeat
 from .records import Stored, dtype_of
 
 MAX_CARDS = 4
@@ -20,6 +20,7 @@ IN_PLAY, ALL_PACKED, CALLED_SHOW, FORCED_SHOW = range(4)
 # A field is one number in compiled code and a column of them in Python, hence `Any`.
 Chips = Annotated[Any, Stored(np.int64)]
 Count = Annotated[Any, Stored(np.int32)]
+Scaled = Annotated[Any, Stored(np.float32)]
 Small = Annotated[Any, Stored(np.int8)]  # flags too: nested arrays of bool crash Numba
 ChipsBySeat = Annotated[Any, Stored(np.int64, (MAX_PLAYERS,))]
 CountBySeat = Annotated[Any, Stored(np.int32, (MAX_PLAYERS,))]
@@ -68,21 +69,21 @@ class Betting:
     stake: Chips
     covered: ChipsBySeat  # the most that an all-in player can win
     paid_seen: ChipsBySeat
-    bets: Count
-    raises: Count
-    raised_at: Annotated[Any, Stored(np.int32, (RAISES_RECALLED,))]
-    looked_at: CountBySeat
     blind_bets: CountBySeat
-    seen_bets: CountBySeat
-    sideshows_asked: CountBySeat
-    sideshows_refused: CountBySeat
-    sideshows_won: SmallBySeat
-    seen_raises: SmallBySeat
-    raised_last: SmallBySeat
     seen: SmallBySeat
     bettors: Small
+    bettor_bits: Small  # one for each of them
     all_in: Small
     asker: Small  # whose sideshow waits for an answer
+
+
+class Tally:
+    """The parts of an observation that are the same for all seats and change only with a move."""
+
+    bets: Scaled
+    raises: Count
+    raised_at: Annotated[Any, Stored(np.float32, (RAISES_RECALLED,))]
+    seats: Annotated[Any, Stored(ObservedSeat, (MAX_PLAYERS,))]
 
 
 class Table:
@@ -98,6 +99,7 @@ class Table:
     chips: ChipsBySeat
     unrewarded: ChipsBySeat  # chips won since rewards were last handed out
     betting: Betting
+    tally: Tally
     hand: Hand
     last_hand: Hand
 

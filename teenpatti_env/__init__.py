@@ -8,6 +8,7 @@ from .aec import env, raw_env
 from .agent import Agent, sample_actions
 from .collector import Collector, Transitions
 from .engine.fields import OBSERVATION_SIZE, OBSERVATION_VERSION, as_boots, as_count, fields
+from .history import History, HistoryError
 from .ranking import hand_name, hand_strength
 from .rules import Rules
 from .tables import Tables, Turn
@@ -21,6 +22,8 @@ __all__ = [
     "Action",
     "Agent",
     "Collector",
+    "History",
+    "HistoryError",
     "IllegalAction",
     "Move",
     "Outcome",

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,14 @@ class Game:
         paid_out: list[float] = rewards.tolist()
         return paid_out
 
+    @property
+    def hands_ended(self) -> int:
+        return len(self._earlier) + self.over
+
+    def price(self, action: Any) -> int:
+        """The chips that an action would cost the seat to act, legal or not."""
+        return calls.price(self._records, 0, self.seat, action_number(action))
+
     def observe(self, seat: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """A seat's observation and action mask."""
         observation = np.empty(OBSERVATION_SIZE, np.float32)
@@ -140,7 +149,8 @@ class Game:
         return game
 
     def _hands(self, start: int = 0) -> Iterator[tuple[Hand, tuple[Logged, ...]]]:
-        for hand, log in [*self._earlier[start:], (self._hand.tobytes(), tuple(self._log))]:
+        earlier = (self._earlier[index] for index in range(start, len(self._earlier)))
+        for hand, log in chain(earlier, [(self._hand.tobytes(), tuple(self._log))]):
             yield columns(np.frombuffer(hand, HAND)[0], Hand), log
 
     def _checked(self, seat: int) -> int:

@@ -1,0 +1,9 @@
+"""Teen Patti agents: baselines, training, evaluation and the two-player solver."""
+
+from .baselines import BASELINES as _BASELINES
+from .loading import load
+
+BASELINES = tuple(_BASELINES)
+"""The names of the scripted baselines."""
+
+__all__ = ["BASELINES", "load"]

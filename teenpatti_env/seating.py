@@ -16,6 +16,7 @@ CALLER = -1  # in a seating: the caller plays this seat
 class Decisions(NamedTuple):
     """What one agent is about to do at some of the tables."""
 
+    agent: int
     rows: Rows
     seats: Rows
     observation: Floats
@@ -27,40 +28,46 @@ class Decisions(NamedTuple):
 class Seating:
     """Who sits where at `tables`, which must not reset by themselves.
 
-    Each table has a hero, whose result is the one that matters. Once the hero is broke nothing
-    can change it, so the others do not play on.
+    With `heroes`, one seat at each table is the only one whose result matters. Once it is broke
+    nothing can change that, so the others do not play on.
     """
 
-    def __init__(self, tables: Tables, agents: Sequence[Agent], rng: np.random.Generator) -> None:
+    def __init__(
+        self, tables: Tables, agents: Sequence[Agent], rng: np.random.Generator, heroes: bool = True
+    ) -> None:
         self.tables = tables
         self.agents = list(agents)
         self.rng = rng
         self.hero = np.zeros(len(tables), np.int64)
         self.agent_at = np.zeros((len(tables), tables.rules.players), np.int64)
-        self.earned = np.zeros(len(tables))
-        """The hero's rewards, added up until the caller clears them."""
+        self.earned = np.zeros(self.agent_at.shape)
+        """Each seat's rewards, added up until the caller clears them."""
+        self._leave_when_broke = heroes and tables.rules.chips is not None
         self._results = tables._no_results()
 
     def finished(self, rows: Rows) -> Flags:
         table = self.tables._table
         finished: Flags = table.over[rows] != 0
-        if self.tables.rules.chips is not None:
+        if self._leave_when_broke:
             finished |= table.hand.status[rows, self.hero[rows]] == SITTING_OUT
         return finished
 
-    def play(self, rows: Rows, actions: Rows) -> None:
+    def play(self, rows: Rows, actions: Rows) -> Flags:
+        """Play an action at each of these tables. Returns which of them ended a hand."""
         rewards, hand_ended, terminated = self._results
         self.tables._play(rows, actions, rewards, hand_ended, terminated)
-        ended = rows[hand_ended[rows]]
-        if len(ended):
-            self.earned[ended] += rewards[ended, self.hero[ended]]
-            rules = self.tables.rules
-            if rules.reward == "win":
+        just_ended = hand_ended[rows]
+        if len(ended := rows[just_ended]):
+            self.earned[ended] += rewards[ended]
+            if self.tables.rules.reward == "win":
                 left_early = ended[self.finished(ended) & ~terminated[ended]]
-                self.earned[left_early] -= 1 / rules.players
+                self.earned[left_early, self.hero[left_early]] -= 1 / self.tables.rules.players
             hand_ended[ended] = terminated[ended] = False
+        return just_ended
 
-    def advance(self, rows: Rows, watch: Callable[[Decisions], None] | None = None) -> None:
+    def advance(
+        self, rows: Rows, watch: Callable[[Decisions], None] | None = None, one_hand: bool = False
+    ) -> None:
         """Play for the agents until each table is finished or it is the caller's turn."""
         seat = self.tables._table.seat
         while len(rows := rows[~self.finished(rows)]):
@@ -73,5 +80,7 @@ class Seating:
                 chances = ask(self.agents[number], observation, mask)
                 actions[its_turn] = drawn = sample_actions(chances, self.rng)
                 if watch:
-                    watch(Decisions(rows[its_turn], seats, observation, mask, chances, drawn))
-            self.play(rows, actions)
+                    watch(Decisions(number, rows[its_turn], seats, observation, mask, chances, drawn))
+            hand_ended = self.play(rows, actions)
+            if one_hand:
+                rows = rows[~hand_ended]

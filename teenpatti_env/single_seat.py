@@ -112,7 +112,8 @@ class SingleSeat:
             actions = np.where(illegal, self._substitution(self.action_mask), actions)
         seating.play(self._all[waiting], actions[waiting])
         seating.advance(self._all)
-        rewards, seating.earned = seating.earned, np.zeros(len(self._all))
+        rewards = seating.earned[self._all, self.seat]
+        seating.earned[:] = 0
         self._ended = seating.finished(self._all)
         return Stepped(rewards, self._ended.copy(), illegal)
 

@@ -26,7 +26,7 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def entry_point(function: Callable[..., R]) -> Callable[..., R]:
     """Compile a function that Python calls, and keep it on disk where there is room."""
     # Numba notices edits to this function's file only, so the name carries all the others.
-    function.__qualname__ += f"_{_sources_hash()}"
+    function.__qualname__ += f"_{_sources_hash(Path(function.__code__.co_filename).parent)}"
     return cached(function, **_OPTIONS)
 
 
@@ -40,10 +40,12 @@ def cached(function: Callable[..., R], **options: Any) -> Callable[..., R]:
 
 
 @cache
-def _sources_hash() -> str:
+def _sources_hash(folder: Path) -> str:
+    """Of the engine, the constants that it uses, and the folder of the function that calls it."""
     engine = Path(__file__).parent
     constants = [engine.parent / name for name in ("actions.py", "cards.py", "rules.py")]
-    sources = b"".join(path.read_bytes() for path in sorted([*engine.glob("*.py"), *constants]))
+    paths = sorted({*engine.glob("*.py"), *constants, *folder.glob("*.py")})
+    sources = b"".join(path.read_bytes() for path in paths)
     return hashlib.sha256(sources).hexdigest()[:12]
 
 

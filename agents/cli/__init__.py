@@ -1,0 +1,52 @@
+"""The `teenpatti` command: flags in, tables and progress out."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import teenpatti_env as tp
+from teenpatti_env.checks import MissingExtra
+
+__all__ = ["main"]
+
+# Each is a module here with `main(arguments)`, imported only when it is the one asked for.
+COMMANDS = {
+    "train": "train an agent, then evaluate it",
+    "evaluate": "measure an agent against others",
+    "solve": "find an equilibrium of a two-player game",
+    "exploit": "measure what a player who adapts wins from an agent",
+}
+
+MISTAKE, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A user's mistake is one line, never a traceback."""
+    command, *flags = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command in ("-h", "--help"):
+        listing = "".join(f"\n  {name:<12}{purpose}" for name, purpose in COMMANDS.items())
+        print(f"usage: teenpatti COMMAND [--help]\n{listing}")
+        return 0
+    if command == "--version":
+        print(tp.__version__)
+        return 0
+    try:
+        if command not in COMMANDS:
+            raise ValueError(f"there is no command {command!r}, only {', '.join(COMMANDS)}")
+        import_module(f"{__name__}.{command}").main(flags)
+    except BrokenPipeError:  # the reader has all that it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError, MissingExtra, MemoryError) as error:
+        print(f"teenpatti: {_one_line(error)}", file=sys.stderr)
+        return MISTAKE
+    except KeyboardInterrupt as interruption:
+        print(f"\nteenpatti: {_one_line(interruption) or 'interrupted'}", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _one_line(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).split())

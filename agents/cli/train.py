@@ -1,0 +1,60 @@
+"""`teenpatti train`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from teenpatti_env.rules import summary
+
+from ..training import Settings, train
+from ..training.folder import PLAN, Progress, latest_folder, read_plan
+from . import evaluate
+from .flags import TableFlags, parse
+from .output import console, progress_bar
+
+
+@dataclass(kw_only=True)
+class Flags(TableFlags):
+    """Train an agent, save it, and evaluate it against the baselines."""
+
+    out: Path | None = None
+    """The run's folder. By default a new one under runs/."""
+    resume: bool = False
+    """Carry on with the run in --out, or the latest, from its last checkpoint."""
+    evaluation: bool = True
+    """End by evaluating the agent."""
+    training: Settings = field(default_factory=Settings)
+
+
+def main(arguments: Sequence[str]) -> None:
+    flags = parse("train", Flags, arguments)
+    first_rank = os.environ.get("RANK", "0") == "0"
+    folder = flags.out or (latest_folder() if flags.resume else None)
+    if flags.resume and folder and ((folder / PLAN).exists() or not folder.is_dir()):
+        own_rules, planned = read_plan(folder)
+        if flags.given & {"minutes", "steps"}:
+            planned = replace(planned, minutes=None, steps=None)
+        rules, settings = flags.rules(own_rules), replace(planned, **flags.typed(flags.training))
+    else:
+        rules, settings = flags.rules(), flags.training
+
+    bar = progress_bar()
+    task = bar.add_task(f"{settings.algo} ({summary(rules)})", total=1, note="")
+
+    def report(progress: Progress) -> None:
+        bar.start()  # not sooner, so that a refusal is the only line
+        note = f"{progress.steps:,} steps, {progress.steps / progress.seconds:,.0f} a second"
+        if measured := [point for point in progress.curve if "exploitability" in point]:
+            note += f", exploitability {measured[-1]['exploitability']:.3f}"
+        bar.update(task, completed=settings.share_done(progress.steps, progress.seconds), note=note)
+
+    try:
+        folder = train(rules, settings, folder, resume=flags.resume, report=report)
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+    if first_rank:
+        console.print(f"Saved in {folder}")
+        if flags.evaluation:
+            evaluate.main([os.path.join(os.curdir, folder)])  # noqa: PTH118  (never a baseline's name)

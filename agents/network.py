@@ -1,0 +1,71 @@
+"""A trained policy, played with NumPy alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from teenpatti_env.actions import ACTIONS
+from teenpatti_env.engine.fields import OBSERVATION_SIZE
+from teenpatti_env.tables import Floats
+
+from .batches import checked_batch
+
+Tensors = dict[str, NDArray[Any]]
+
+_ROWS_AT_ONCE = 1024  # what the layers can keep in the processor's cache
+
+
+@dataclass
+class Network:
+    """Layers with ReLU between them, from some of the observation's numbers to eight logits."""
+
+    inputs: NDArray[np.int64]
+    layers: list[tuple[Floats, Floats]]
+    """Weights, as (inputs, outputs), and biases."""
+    name: str = "network"
+
+    def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
+        observation, action_mask = checked_batch(observation, action_mask)
+        # With actions as rows, NumPy's reductions over them run along the batch.
+        logits = np.empty((ACTIONS, len(observation)), np.float32)
+        for start in range(0, len(observation), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            logits[:, rows] = self._logits(observation[rows]).T
+        np.copyto(logits, -np.inf, where=action_mask.T == 0)
+        weights = np.exp(logits - logits.max(axis=0))
+        return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
+
+    def _logits(self, observation: Floats) -> Floats:
+        values = observation.take(self.inputs, axis=1)
+        for depth, (weight, bias) in enumerate(self.layers):
+            if depth:
+                np.maximum(values, 0, out=values)
+            values = values @ weight
+            values += bias
+        return values
+
+    def tensors(self) -> Tensors:
+        tensors: Tensors = {"inputs": self.inputs}
+        for depth, (weight, bias) in enumerate(self.layers):
+            tensors |= {f"weight.{depth}": weight, f"bias.{depth}": bias}
+        return tensors
+
+    @classmethod
+    def from_tensors(cls, tensors: Tensors, name: str = "network") -> "Network":
+        inputs = tensors["inputs"].astype(np.int64)
+        if inputs.ndim != 1 or ((inputs < 0) | (inputs >= OBSERVATION_SIZE)).any():
+            raise ValueError("its inputs are not places in an observation")
+        layers, width = [], len(inputs)
+        for depth in range(len(tensors) // 2):
+            weight, bias = (tensors[f"{x}.{depth}"].astype(np.float32) for x in ("weight", "bias"))
+            if weight.shape != (width, bias.size) or bias.ndim != 1:
+                raise ValueError(f"layer {depth} has the wrong shape")
+            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+                raise ValueError(f"layer {depth} has weights that are not finite")
+            layers.append((weight, bias))
+            width = bias.size
+        if width != ACTIONS:
+            raise ValueError(f"it has {width} outputs, not {ACTIONS}")
+        return cls(inputs, layers, name)

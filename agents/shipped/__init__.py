@@ -1,0 +1,38 @@
+"""The agents that come with the package: one folder each, beside this file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import teenpatti_env as tp
+from teenpatti_env.rules import differences, summary
+
+from ..saved import describe
+
+NAMES = ("nash", "pretrained")
+PRETRAINED = ("heads_up", "standard", "app", "match", "999")
+
+_HERE = Path(__file__).parent
+
+
+def folder(name: str, rules: tp.Rules) -> Path:
+    if name == "nash":
+        return _HERE / name
+    for each in PRETRAINED:
+        if _covers(_HERE / each, rules):
+            return _HERE / each
+    raise ValueError(
+        f"there is no pretrained agent for these rules ({summary(rules)}), only for standard,"
+        " heads_up, app, match and variant 999: train one, or name a baseline"
+    )
+
+
+def _covers(agent: Path, rules: tp.Rules) -> bool:
+    description = describe(agent)
+    own = description.rules
+    if rules.players not in (description.details["settings"]["table_sizes"] or [own.players]):
+        return False
+    if (rules.chips is None) != (own.chips is None):
+        return False
+    # It thinks in boots and reads the stacks from the table, so these may be anything.
+    alike = replace(own, players=rules.players, boot=rules.boot, chips=rules.chips)
+    return set(differences(rules, alike)) <= {"hands"}

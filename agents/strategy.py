@@ -1,0 +1,133 @@
+"""A table of probabilities for every decision of a two-player hand, as an agent."""
+
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.engine.compiling import entry_point
+from teenpatti_env.engine.dealing import scramble
+from teenpatti_env.rules import differences
+from teenpatti_env.tables import Floats
+
+from .batches import checked_batch
+from .network import Tensors
+
+CHOICES = 5  # pack, look, chaal, raise and show: two players have no sideshows
+_STEPS = 255  # probabilities are stored as whole 255ths
+
+Keys = NDArray[np.uint64]
+
+
+def betting_keys(observation: Floats) -> Keys:
+    """A number for each observation that stands for the betting so far, whatever the cards."""
+    view = tp.fields(observation)
+    seats = view.seats
+    counts = [view.bets[:, None], view.raised_at, seats.looked_at[:, :2]]
+    flags = [seats.seen[:, :2], seats.dealer[:, :1]]
+    return _hash(np.hstack([tp.as_count(np.hstack(counts)), *flags]))
+
+
+def hand_keys(observation: Floats) -> Keys:
+    """A number for each observation that stands for its own cards; 0 while blind."""
+    bits = np.packbits(tp.fields(observation).cards.reshape(-1, 52) > 0, axis=1)
+    keys: Keys = np.pad(bits, [(0, 0), (0, 1)]).view("<u8")[:, 0]
+    return keys
+
+
+def _hash(numbers: Floats) -> Keys:
+    multipliers = scramble(np.arange(1, numbers.shape[1] + 1, dtype=np.uint64))
+    keys: Keys = numbers.astype(np.uint64) @ multipliers
+    return keys
+
+
+@dataclass
+class Strategy:
+    points: Keys
+    """The `betting_keys` of the decision points."""
+    first_row: NDArray[np.int64]
+    """Each point's place in `table`. A blind point has one row, a seen one a row for each hand."""
+    hands: Keys
+    """The `hand_keys`, in the order of those rows."""
+    table: NDArray[np.uint8]
+    name: str = "strategy"
+
+    def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
+        observation, action_mask = checked_batch(observation, action_mask)
+        rows = self.first_row[self._find(self.points, self._point_order, betting_keys(observation))]
+        hands = hand_keys(observation)
+        seen = hands != 0
+        rows[seen] += self._find(self.hands, self._hand_order, hands[seen])
+        chances = np.zeros(action_mask.shape, np.float32)
+        chances[:, :CHOICES] = self.table[rows] * np.float32(1 / _STEPS)
+        if (chances[action_mask == 0] > 0).any():
+            raise self._other_game()
+        return chances
+
+    def check_rules(self, own: tp.Rules, rules: tp.Rules) -> None:
+        """Refuse rules under which the betting or the hands differ from the ones solved."""
+        unlimited = own.chips is None and rules.chips is None
+        alike = replace(rules, boot=own.boot, hands=own.hands) if unlimited else rules
+        if changed := differences(own, alike):
+            wanted = ", ".join(f"{name}={value}" for name, value in changed.items())
+            raise ValueError(f"{self.name} plays only the rules that it was solved for: {wanted}")
+
+    @cached_property
+    def _point_order(self) -> NDArray[np.intp]:
+        return self.points.argsort()
+
+    @cached_property
+    def _hand_order(self) -> NDArray[np.intp]:
+        return self.hands.argsort()
+
+    def _find(self, keys: Keys, order: NDArray[np.intp], wanted: Keys) -> NDArray[np.intp]:
+        found = order[np.searchsorted(keys, wanted, sorter=order) % len(keys)]
+        if (keys[found] != wanted).any():
+            raise self._other_game()
+        return found
+
+    def _other_game(self) -> ValueError:
+        return ValueError(
+            f"{self.name} was asked about a game other than the one it was solved for"
+        )
+
+    def tensors(self) -> Tensors:
+        # Neighbouring hands mostly play alike, so each action's column packs well.
+        packed = np.frombuffer(zlib.compress(self.table.T.tobytes(), 6), np.uint8)
+        rows = np.append(self.first_row, len(self.table))
+        return {"points": self.points, "rows": rows, "hands": self.hands, "table": packed}
+
+    @classmethod
+    def from_tensors(cls, tensors: Tensors, name: str = "strategy") -> "Strategy":
+        points, rows, hands = tensors["points"], tensors["rows"], tensors["hands"]
+        if len(rows) != len(points) + 1 or not np.isin(np.diff(rows), [1, len(hands)]).all():
+            raise ValueError("its rows do not match its decision points")
+        try:
+            columns = zlib.decompressobj().decompress(tensors["table"], CHOICES * int(rows[-1]))
+        except zlib.error as error:
+            raise ValueError(error) from None
+        table = np.frombuffer(columns, np.uint8).reshape(CHOICES, rows[-1]).T
+        return cls(points, rows[:-1], hands, table, name)
+
+
+def rounded(chances: Floats) -> NDArray[np.uint8]:
+    """Rows of probabilities in whole steps that still add up to one. Zero stays zero."""
+    steps = np.empty(chances.shape, np.uint8)
+    _round(np.ascontiguousarray(chances, np.float32), steps)
+    return steps
+
+
+@entry_point
+def _round(chances: Any, steps: Any) -> None:
+    for row in range(len(chances)):
+        left, likeliest = _STEPS, 0
+        for action in range(chances.shape[1]):
+            steps[row, action] = int(chances[row, action] * _STEPS + 0.5)
+            left -= np.int64(steps[row, action])
+            if chances[row, action] > chances[row, likeliest]:
+                likeliest = action
+        steps[row, likeliest] += left

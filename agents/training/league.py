@@ -1,0 +1,87 @@
+"""Whom the learner plays: itself, its past versions, and fixed opponents."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.agent import name_of
+
+from ..network import Network, Tensors
+from .trainer import prefixed, under
+
+LEARNER = 0  # in a seating; the league's members follow
+PAST_VERSIONS = 3
+MEMORY = 0.98  # of results, from one update to the next
+TEAMMATES = 0.25  # the chance that another seat at a league table is the learner's too
+
+
+class League:
+    def __init__(self, fixed: Sequence[tp.Agent], share: float, solo: bool = False) -> None:
+        """`share` of the tables seat a member. With `solo` the learner never meets itself."""
+        self._fixed = list(fixed)
+        self._past: list[Network] = []
+        self._share = share
+        self._solo = solo
+        self.keeps_past = not solo
+        self._results = np.zeros((2, len(fixed) + PAST_VERSIONS))  # rewards and hands, fading
+
+    @property
+    def members(self) -> list[tp.Agent]:
+        return [*self._fixed, *self._past]
+
+    def add_past_version(self, network: Network) -> None:
+        self._past = [network, *self._past][:PAST_VERSIONS]
+        past = self._results[:, len(self._fixed) :]
+        past[:, 1:], past[:, 0] = past[:, :-1].copy(), 0
+
+    def seat(self, tables: int, players: int, rng: np.random.Generator) -> NDArray[np.int64]:
+        """Who sits where: one member in most seats of a league table, the learner in the rest."""
+        seating = np.full((tables, players), LEARNER)
+        if self.members:
+            member = 1 + rng.choice(len(self.members), (tables, 1), p=self._chances())
+            theirs = np.arange(players) != rng.integers(players, size=(tables, 1))
+            theirs &= rng.random((tables, 1)) < self._share
+            if not self._solo:
+                theirs &= rng.random((tables, players)) >= TEAMMATES * (
+                    rng.random((tables, 1)) < 0.5
+                )
+            seating = np.where(theirs, member, LEARNER)
+        return seating
+
+    def tally(
+        self, seating: NDArray[np.int64], rewards: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """The learner's rewards and hands against each member, for `record`."""
+        own, member, size = seating == LEARNER, seating.max(axis=1), self._results.shape[1] + 1
+        totals = [(rewards * own).sum(axis=1), own.sum(axis=1)]
+        return np.array([np.bincount(member, each, size)[1:] for each in totals])
+
+    def record(self, tally: NDArray[np.float64]) -> None:
+        self._results = MEMORY * self._results + tally
+
+    def standings(self) -> dict[str, float]:
+        """The learner's recent reward a hand against each fixed opponent."""
+        return dict(zip(map(name_of, self._fixed), self._means().tolist(), strict=False))
+
+    def _means(self) -> NDArray[np.float64]:
+        means: NDArray[np.float64] = self._results[0] / self._results[1].clip(1)
+        return means[: len(self.members)]
+
+    def _chances(self) -> NDArray[np.float64]:
+        """The worse the learner does against a member, the more often they meet."""
+        weights = 1 / (2 + self._means().argsort().argsort())
+        chances: NDArray[np.float64] = weights / weights.sum()
+        return chances
+
+    def state(self) -> Tensors:
+        state: Tensors = {"results": self._results}
+        for age, network in enumerate(self._past):
+            state |= prefixed(f"past{age}", network.tensors())
+        return state
+
+    def restore(self, state: Tensors) -> None:
+        self._results = state["results"].copy()
+        versions = [under(f"past{age}", state) for age in range(PAST_VERSIONS)]
+        self._past = [Network.from_tensors(each) for each in versions if each]

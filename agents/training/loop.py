@@ -1,0 +1,133 @@
+"""The loop round either algorithm: updates, logs and checkpoints."""
+
+import pickle
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
+
+import teenpatti_env as tp
+from teenpatti_env.checks import require
+
+from ..interrupts import deferred_interrupts
+from ..loading import load
+from . import folder as files
+from .folder import Progress
+from .league import League
+from .log import Log
+from .ranks import Ranks
+from .selfplay import SelfPlay
+from .settings import Settings
+from .trainer import Diverged, Trainer
+
+
+def run(
+    rules: tp.Rules,
+    settings: Settings,
+    folder: Path | None,
+    resume: bool,
+    report: Callable[[Progress], None],
+) -> Path:
+    with ExitStack() as stack:
+        ranks = stack.enter_context(closing(Ranks(settings.device)))
+        use_threads(stack, settings.threads)
+        if ranks.first and folder and not (resume and (folder / files.PLAN).exists()):
+            files.check_unused(folder)
+        trainer = _trainer(rules, settings, ranks)
+        log = stack.enter_context(closing(Log(rules, settings))) if ranks.first else None
+
+        start = b""
+        if log:
+            folder = folder or files.new_folder(settings.algo)
+            _lock(stack, folder)
+            start = pickle.dumps((folder, *files.read_checkpoint(folder)))
+            files.write_plan(folder, rules, settings)
+        folder, state, progress = pickle.loads(ranks.from_first(start))
+        assert folder is not None
+        if state:
+            trainer.restore(state)
+        if log:
+            log.open(folder, progress)
+
+        def save() -> None:
+            if log:
+                files.write_checkpoint(folder, trainer.state(), progress)
+                files.write_agent(folder, trainer.agent(), rules, settings, progress)
+
+        interrupted = stack.enter_context(deferred_interrupts())
+        saved_at = progress.seconds
+        try:
+            while True:
+                done = ranks.first and settings.share_done(progress.steps, progress.seconds) >= 1
+                finished, stopped = ranks.total([done, interrupted.is_set()])
+                if finished or stopped:
+                    break
+                figures = _update(trainer, progress)
+                if log:
+                    log.note(progress, figures, trainer.agent)
+                    report(progress)
+                if progress.seconds - saved_at >= settings.checkpoint_every:
+                    save()
+                    saved_at = progress.seconds
+            if log and finished:
+                log.finish(progress, trainer.agent)
+            save()
+        except Diverged:
+            raise Diverged(
+                f"training diverged after {progress.steps:,} steps: try a lower --learning-rate."
+                f" Any checkpoint in {folder} is from before that, and intact"
+            ) from None
+        except OSError as error:
+            if error.errno is None:
+                raise
+            raise OSError(
+                f"cannot write to {folder}: {error.strerror}. Its last checkpoint is intact;"
+                " carry on with --resume"
+            ) from None
+        if not finished:
+            raise KeyboardInterrupt(f"stopped and saved: carry on with --resume --out {folder}")
+        return folder
+
+
+def use_threads(stack: ExitStack, threads: int | None) -> None:
+    stack.callback(torch.set_num_threads, torch.get_num_threads())
+    torch.set_num_threads(threads or min(4, torch.get_num_threads()))
+    # NumPy's threads and PyTorch's would spin while waiting for each other's cores.
+    stack.enter_context(threadpool_limits(1, "blas"))
+
+
+def _update(trainer: Trainer, progress: Progress) -> dict[str, float]:
+    started = time.perf_counter()
+    steps, figures = trainer.update(progress.updates, progress.steps)
+    progress.updates += 1
+    progress.steps += steps
+    progress.seconds += time.perf_counter() - started
+    return figures
+
+
+def _trainer(rules: tp.Rules, settings: Settings, ranks: Ranks) -> Trainer:
+    if settings.algo == "selfplay":
+        for each in settings.all_rules(rules):  # an opponent must be able to sit at every table
+            opponents = [load(name, each) for name in settings.opponents]
+        return SelfPlay(rules, settings, ranks, League(opponents, settings.league_share))
+    if ranks.count > 1:
+        raise ValueError("only --algo selfplay runs on several ranks")
+    require("sb3_contrib", "train")
+    from .maskable import Maskable
+
+    return Maskable(rules, settings, ranks.device)
+
+
+def _lock(stack: ExitStack, folder: Path) -> None:
+    """Keep other runs out of the folder, and clear away what a killed one was writing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        stack.enter_context(FileLock(folder / ".lock", timeout=0))
+    except Timeout:
+        raise ValueError(f"another process is training in {folder}") from None
+    for draft in folder.glob(".*.draft"):
+        draft.unlink()

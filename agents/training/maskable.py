@@ -1,0 +1,115 @@
+"""sb3-contrib's MaskablePPO, one learner a table against a mix of fixed opponents."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+
+import teenpatti_env as tp
+from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
+
+from ..loading import load
+from ..network import Network, Tensors
+from ..streams import Purpose, stream
+from .models import Inputs, export
+from .settings import Settings
+from .trainer import Diverged, check_finite, learning_state, restore_learning
+
+TABLES, STEPS_A_TABLE = 1024, 16
+BOOTS_A_UNIT = 10  # rewards are scaled so that the value loss does not drown the policy's
+
+
+class _Features(BaseFeaturesExtractor):
+    def __init__(self, space: Any, rules: tp.Rules) -> None:
+        inputs = Inputs([rules])
+        super().__init__(space, len(inputs))
+        self.inputs = inputs
+
+    def forward(self, observation: torch.Tensor) -> Any:
+        return self.inputs(observation)
+
+
+class _ScaledRewards(TeenPattiVecEnv):
+    earned = 0.0
+
+    def deal_from(self, seed: np.random.SeedSequence) -> None:
+        self._tables.seed(seed)
+
+    def step_wait(self) -> Any:
+        observation, rewards, terminated, infos = super().step_wait()
+        self.earned += float(rewards.sum())
+        unit = 1 if self.rules.reward == "win" else BOOTS_A_UNIT
+        return observation, rewards / unit, terminated, infos
+
+
+class Maskable:
+    def __init__(self, rules: tp.Rules, settings: Settings, device: torch.device) -> None:
+        self._settings = settings
+        opponents = [load(name, rules) for name in settings.opponents]
+        self._env = _ScaledRewards(TABLES, rules, opponents=opponents, on_illegal="raise")
+        self._dealing = False
+        self._learning_rate = settings.learning_rate
+        self._seed_libraries(0)
+        self._model = MaskablePPO(
+            "MlpPolicy",
+            self._env,
+            learning_rate=lambda _: self._learning_rate,
+            n_steps=STEPS_A_TABLE,
+            batch_size=2048,
+            n_epochs=2,
+            gamma=1.0,  # a discount would pay the agent to put off its losses
+            gae_lambda=0.9,
+            policy_kwargs={
+                "net_arch": list(settings.hidden),
+                "activation_fn": torch.nn.ReLU,
+                "features_extractor_class": _Features,
+                "features_extractor_kwargs": {"rules": rules},
+            },
+            device=device,
+        )
+        self._model.set_logger(Logger(None, []))
+
+    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
+        model, settings = self._model, self._settings
+        if not self._dealing:  # a resumed run starts new hands, which it has not seen before
+            self._env.deal_from(stream(settings.seed, Purpose.TRAINING, number, 0))
+            self._dealing = True
+        self._seed_libraries(number + 1)
+        cooling = (1 + steps / 1e6) ** -0.5
+        self._learning_rate = settings.learning_rate * cooling
+        model.ent_coef = settings.entropy * cooling**2
+        self._env.earned, taken = 0.0, TABLES * STEPS_A_TABLE
+        try:
+            model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)
+        except ValueError:  # what PyTorch makes of logits that are not numbers
+            check_finite(model.policy)
+            raise
+        logged = model.logger.name_to_value
+        if not np.isfinite(logged["train/loss"]):
+            raise Diverged
+        check_finite(model.policy)
+        return taken, {
+            "reward_a_step": self._env.earned / taken,
+            "entropy": -float(logged["train/entropy_loss"]),
+            "value_loss": float(logged["train/value_loss"]),
+        }
+
+    def agent(self) -> Network:
+        policy: Any = self._model.policy
+        return export(
+            policy.features_extractor.inputs, policy.mlp_extractor.policy_net, policy.action_net
+        )
+
+    def state(self) -> Tensors:
+        return learning_state(self._model.policy, self._model.policy.optimizer)
+
+    def restore(self, state: Tensors) -> None:
+        restore_learning(self._model.policy, self._model.policy.optimizer, state)
+
+    def _seed_libraries(self, number: int) -> None:
+        seed = int(stream(self._settings.seed, Purpose.TRAINING, number, 1).generate_state(1)[0])
+        torch.manual_seed(seed)
+        np.random.seed(seed)  # noqa: NPY002  (Stable-Baselines3 shuffles with the global one)

@@ -1,0 +1,94 @@
+"""The PyTorch side of a network: what it reads, its layers, and its export to NumPy."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import nn
+
+import teenpatti_env as tp
+
+from ..network import Network
+
+
+class Inputs(nn.Module):
+    """Picks the numbers of an observation that vary under the rules trained on, and centres them.
+
+    The card planes are left out. They are two fifths of the vector and add only which cards
+    others cannot hold, since `strength` says what a hand is worth.
+    """
+
+    places: torch.Tensor
+    mean: torch.Tensor
+    scale: torch.Tensor
+
+    def __init__(self, all_rules: Sequence[tp.Rules]) -> None:
+        super().__init__()
+        sample = np.concatenate([_sample_play(rules) for rules in all_rules])
+        view = tp.fields(sample)
+        view.cards = view.other_cards = 0
+        places = np.flatnonzero(np.ptp(sample, axis=0))
+        self.register_buffer("places", torch.from_numpy(places))
+        self.register_buffer("mean", torch.from_numpy(sample.mean(axis=0)[places]))
+        self.register_buffer("scale", torch.from_numpy(1 / sample.std(axis=0)[places].clip(0.1)))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        return self.centred(observation.index_select(1, self.places))
+
+    def centred(self, picked: torch.Tensor) -> torch.Tensor:
+        return (picked - self.mean).mul_(self.scale)
+
+
+def _sample_play(rules: tp.Rules) -> np.ndarray:
+    """Observations from random play that seldom packs, so that late rounds are among them."""
+    tables, rng = tp.Tables(256, rules, seed=0), np.random.default_rng(0)
+    liking = np.array([0.3, 1, 3, 0.7, 0.5, 1, 1, 1], np.float32)
+    turn, seen = tables.reset(), []
+    for step in range(100 if rules.hands == 1 else 400):
+        if rules.hands == 1 or step % 4 == 0:
+            seen.append(turn.observation)
+        turn = tables.step(tp.sample_actions(turn.action_mask * liking, rng))
+    return np.concatenate(seen)
+
+
+def layers(inputs: int, hidden: Sequence[int], outputs: int) -> nn.Sequential:
+    """Linear layers with ReLU between. The last starts small, so that a policy starts uniform."""
+    linears = [nn.Linear(*sizes) for sizes in pairwise([inputs, *hidden, outputs])]
+    for linear in linears:
+        nn.init.orthogonal_(linear.weight, 0.01 if linear is linears[-1] else 1.0)
+        nn.init.zeros_(linear.bias)
+    return nn.Sequential(*[part for linear in linears for part in (linear, nn.ReLU(True))][:-1])
+
+
+def export(inputs: Inputs, *modules: nn.Module) -> Network:
+    """The same function as a `Network`, with the centring folded into its first layer."""
+    linears = [part for each in modules for part in each.modules() if isinstance(part, nn.Linear)]
+    pairs = [(_array(linear.weight).T.copy(), _array(linear.bias).copy()) for linear in linears]
+    weight = pairs[0][0] * _array(inputs.scale)[:, None]
+    pairs[0] = weight, pairs[0][1] - _array(inputs.mean) @ weight
+    return Network(_array(inputs.places).copy(), pairs)
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy()
+
+
+def pick_device(name: str, local_rank: int = 0) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError):
+        raise ValueError(f"device {name!r} is not one that PyTorch can use here") from None
+    return device
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported())
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

@@ -1,0 +1,66 @@
+"""The processes of one run under `torchrun`. Without it there is one, and all this is trivial."""
+
+import os
+from collections.abc import Iterable
+from datetime import timedelta
+
+import numpy as np
+import torch
+import torch.distributed as dist
+from numpy.typing import ArrayLike, NDArray
+
+from .models import pick_device
+
+
+class Ranks:
+    def __init__(self, device: str = "cpu", alone: bool = False) -> None:
+        self.count = 1 if alone else int(os.environ.get("WORLD_SIZE", "1"))
+        self.rank = int(os.environ["RANK"]) if self.count > 1 else 0
+        self.device = pick_device(device, int(os.environ.get("LOCAL_RANK", "0")))
+        if self.count > 1:
+            if self.device.type == "cuda":
+                torch.cuda.set_device(self.device)
+            backend = "nccl" if self.device.type == "cuda" else "gloo"
+            # A rank that dies is noticed at once. This is for one that hangs, and must outlast
+            # the first rank's measuring of exploitability.
+            dist.init_process_group(backend, timeout=timedelta(minutes=5))
+
+    @property
+    def first(self) -> bool:
+        """The rank that writes files."""
+        return self.rank == 0
+
+    def total(self, values: ArrayLike) -> NDArray[np.float64]:
+        """Sums over the ranks."""
+        sums = np.array(values, np.float64)
+        if self.count == 1:
+            return sums
+        return self._add_up(torch.from_numpy(sums).to(self.device)).cpu().numpy()
+
+    def from_first(self, content: bytes) -> bytes:
+        """The first rank's bytes, so that the others need not see its disk."""
+        if self.count == 1:
+            return content
+        size = int(self.total(len(content) if self.first else 0))
+        array = np.frombuffer(content, np.uint8) if self.first else np.zeros(size, np.uint8)
+        return self._add_up(torch.tensor(array, device=self.device)).cpu().numpy().tobytes()
+
+    def average_gradients(self, parameters: Iterable[torch.nn.Parameter]) -> None:
+        if self.count > 1:
+            gradients = [each.grad for each in parameters if each.grad is not None]
+            flat = self._add_up(torch.cat([each.flatten() for each in gradients])) / self.count
+            for each, mean in zip(
+                gradients, flat.split([g.numel() for g in gradients]), strict=True
+            ):
+                each.copy_(mean.view_as(each))
+
+    def close(self) -> None:
+        if self.count > 1:
+            dist.destroy_process_group()
+
+    def _add_up(self, tensor: torch.Tensor) -> torch.Tensor:
+        try:
+            dist.all_reduce(tensor)
+        except RuntimeError as error:
+            raise ConnectionError("another rank has stopped: carry on with --resume") from error
+        return tensor

@@ -1,0 +1,131 @@
+"""Playing a hand at every table, and crediting each seat's decisions with its own result."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.engine.compiling import entry_point
+from teenpatti_env.engine.table import ALL_IN, BETTING, TABLE, Table
+from teenpatti_env.rules import MAX_PLAYERS
+from teenpatti_env.seating import Decisions, Seating
+from teenpatti_env.tables import Floats, Masks, Rows
+
+from ..network import Tensors
+from .league import LEARNER, League
+
+SECRETS = 3 * MAX_PLAYERS + 3  # what only the critic is told
+NO_ACTION = -1
+
+
+class Rollout(NamedTuple):
+    """The learner's decisions in the order that they were made, one a row."""
+
+    player: Rows
+    """Whose: `table * MAX_PLAYERS + seat`."""
+    observation: Floats
+    """Only the numbers that the network reads."""
+    secrets: Floats
+    action_mask: Masks
+    action: Rows
+    """`NO_ACTION` in a row that only marks the start of a hand in a match."""
+    chance: Floats
+    """Of that action, when it was drawn."""
+
+
+class Room:
+    """Tables under one set of rules. A match carries on from one update to the next."""
+
+    def __init__(self, count: int, rules: tp.Rules, inputs: Rows) -> None:
+        self.rules = rules
+        self._inputs = inputs
+        self._tables = tp.Tables(count, rules, autoreset=False)
+        self._tables._table.over = True
+        self._rows = np.arange(count)
+        self.seating = Seating(self._tables, [], np.random.default_rng(), heroes=False)
+
+    def play(self, learner: tp.Agent, league: League, seed: Any) -> tuple[Rollout, int]:
+        """One hand at every table. Also returns the steps taken by all seats."""
+        seating, tables = self.seating, self._tables
+        seating.rng, seating.agents = np.random.default_rng(seed), [learner, *league.members]
+        fresh = np.flatnonzero(tables._table.over)
+        tables._reseed(fresh, int(seating.rng.integers(1 << 63)))
+        tables._restart(fresh)
+        seating.agent_at[fresh] = league.seat(len(fresh), self.rules.players, seating.rng)
+        seating.earned[:] = 0
+
+        parts, steps = [self.hand_starts()] if self.rules.hands > 1 else [], 0
+
+        def note(made: Decisions) -> None:
+            nonlocal steps
+            steps += len(made.rows)
+            if made.agent == LEARNER:
+                chance = made.probabilities[np.arange(len(made.rows)), made.actions]
+                seen = self._seen(made.rows, made.seats, made.observation)
+                parts.append(Rollout(*seen, made.action_mask, made.actions, chance))
+
+        seating.advance(self._rows, note, one_hand=True)
+        return Rollout(*map(np.concatenate, zip(*parts, strict=True))), steps
+
+    def hand_starts(self) -> Rollout:
+        """Each learner's seat as a hand of a match begins, for the critic to value."""
+        in_play = self._tables._table.over == 0
+        rows, seats = np.array(np.nonzero((self.seating.agent_at == LEARNER) & in_play[:, None]))
+        _, observation, mask = self._tables._observe(rows, seats)
+        nothing = np.full(len(rows), NO_ACTION), np.ones(len(rows), np.float32)
+        return Rollout(*self._seen(rows, seats, observation), np.ones_like(mask), *nothing)
+
+    def _seen(self, rows: Rows, seats: Rows, observation: Floats) -> tuple[Rows, Floats, Floats]:
+        secrets = np.zeros((len(rows), SECRETS), np.float32)
+        _tell_secrets(self._tables._records, rows, seats, self.seating.agent_at, secrets)
+        return rows * MAX_PLAYERS + seats, observation.take(self._inputs, axis=1), secrets
+
+    def state(self) -> Tensors:
+        if self.rules.hands == 1:
+            return {}
+        return {"tables": self._tables._records.view(np.uint8), "seating": self.seating.agent_at}
+
+    def restore(self, state: Tensors) -> None:
+        # Another release's tables may be laid out differently. New matches will do as well.
+        if state and state["tables"].size == len(self._rows) * TABLE.itemsize:
+            self._tables._records.view(np.uint8)[:] = state["tables"]
+            self.seating.agent_at[:] = state["seating"]
+
+
+@entry_point
+def _tell_secrets(tables: Sequence[Table], rows: Any, seats: Any, agent_at: Any, out: Any) -> None:
+    """Clockwise from each seat: how strong a hand is, if it is better, and if it is the league's."""
+    for place, row in enumerate(rows):
+        hand, seat, players = tables[row].hand, seats[place], tables[row].rules.players
+        best_rival = 0.0
+        for step in range(players):
+            other = (seat + step) % players
+            if hand.status[other] == BETTING or hand.status[other] == ALL_IN:
+                out[place, 3 * step] = 3 * hand.percentile[other] - 1.5
+                out[place, 3 * step + 1] = np.sign(hand.strength[other] - hand.strength[seat])
+                out[place, 3 * step + 2] = agent_at[row, other] != LEARNER
+                best_rival = max(best_rival, hand.percentile[other] if step else 0.0)
+        out[place, -3] = 3 * best_rival - 1.5
+        out[place, -2] = 2 * np.sign(hand.percentile[seat] - best_rival)
+        out[place, -1] = -0.5 * np.log2(1 - min(best_rival, hand.percentile[seat]))
+
+
+def advantages(player: Rows, values: Floats, results: NDArray[np.float64], trace: float) -> Floats:
+    """Generalised advantages along each player's own decisions, without a discount.
+
+    `results` holds what the hand came to for each player, by table and seat.
+    """
+    following = np.zeros((len(results), MAX_PLAYERS))
+    following[:, : results.shape[1]] = results
+    out = np.empty_like(values)
+    _look_back(player, values, following.reshape(-1), trace, out)
+    return out
+
+
+@entry_point
+def _look_back(player: Any, values: Any, returns: Any, trace: float, out: Any) -> None:
+    for row in range(len(player) - 1, -1, -1):
+        out[row] = returns[player[row]] - values[row]
+        returns[player[row]] = values[row] + trace * out[row]

@@ -1,0 +1,58 @@
+"""A training run, from its start or its last checkpoint to its end."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+
+import teenpatti_env as tp
+from teenpatti_env.checks import require
+from teenpatti_env.rules import differences, resolve
+
+from .folder import PLAN, Progress, read_plan
+from .settings import ADJUSTABLE, Settings
+
+
+def train(
+    rules: tp.Rules | str | None = None,
+    settings: Settings | None = None,
+    out: str | PathLike[str] | None = None,
+    *,
+    resume: bool = False,
+    report: Callable[[Progress], None] | None = None,
+) -> Path:
+    """Train an agent and return the run's folder, by default a new one under `runs/`.
+
+    With `resume`, the run in `out` carries on, by default with its own rules and settings.
+    `report` is called after every update.
+    """
+    folder = None if out is None else Path(out)
+    if resume:
+        if folder is None:
+            raise ValueError("resuming needs the run's folder")
+        if (folder / PLAN).exists() or rules is None or settings is None:
+            rules, settings = _as_planned(folder, rules, settings)
+    rules, settings = resolve(rules, {}), settings or Settings()
+    settings.all_rules(rules)
+    require("torch", "train")
+    require("tensorboard", "train")
+    from .loop import run
+
+    return run(rules, settings, folder, resume, report or (lambda progress: None))
+
+
+def _as_planned(
+    folder: Path, rules: tp.Rules | str | None, settings: Settings | None
+) -> tuple[tp.Rules, Settings]:
+    own_rules, own_settings = read_plan(folder)
+    rules, settings = resolve(rules or own_rules, {}), settings or own_settings
+    asked = asdict(settings)
+    kept = differences(own_rules, rules) | {
+        name: value
+        for name, value in asdict(own_settings).items()
+        if value != asked[name] and name not in ADJUSTABLE
+    }
+    if kept:
+        values = ", ".join(f"{name}={value}" for name, value in kept.items())
+        raise ValueError(f"the run in {folder} has {values}, which resuming cannot change")
+    return rules, settings

@@ -1,0 +1,87 @@
+"""What a run can be told."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+import teenpatti_env as tp
+from teenpatti_env.checks import one_of, whole_number
+
+from ..baselines import BASELINES
+from ..streams import MAX_SEED
+
+Algorithm = Literal["maskable-ppo", "selfplay"]
+
+DEFAULT_MINUTES = 4.0  # with start-up and the closing evaluation, under five
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train."""
+
+    algo: Algorithm = "selfplay"
+    minutes: float | None = None
+    """Stop after training this long in all. 4 if --steps is not given either."""
+    steps: int | None = None
+    """Stop after this many steps in all: every seat's in selfplay, the learner's otherwise."""
+    seed: int = 0
+    device: str = "cpu"
+    """cpu, cuda, cuda:N, or auto for a GPU if there is one."""
+    threads: int | None = None
+    """CPU threads for PyTorch. By default its own choice, up to 4."""
+    opponents: tuple[str, ...] = tuple(BASELINES)
+    """The agents to train against; in selfplay, besides itself and its past versions."""
+    table_sizes: tuple[int, ...] = ()
+    """Selfplay: train at each of these numbers of players, not only at --players."""
+    hidden: tuple[int, ...] = (128, 128)
+    """The widths of the network's hidden layers."""
+    learning_rate: float = 1e-3
+    """At the start; selfplay lowers it as it goes."""
+    entropy: float = 0.05
+    """The weight of the bonus for mixing one's play, at the start."""
+    magnet: float = 0.1
+    """Selfplay: the weight of the pull towards the slowly moving average of the policy."""
+    league_share: float = 0.4
+    """Selfplay: the share of tables with opponents from the league, not only itself."""
+    hands_per_update: int = 4096
+    """Selfplay: tables played between updates, on each rank."""
+    exploitability_every: float | None = None
+    """Log the exact exploitability every so many minutes. For games that can be solved."""
+    checkpoint_every: float = 15.0
+    """Seconds between checkpoints."""
+
+    def __post_init__(self) -> None:
+        one_of("algo", self.algo, get_args(Algorithm))
+        whole_number("seed", self.seed, 0, MAX_SEED)
+        whole_number("hands_per_update", self.hands_per_update, 64, 1 << 20)
+        for name in ("steps", "threads"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), 1)
+        for name in ("minutes", "learning_rate", "exploitability_every"):
+            _check_amount(name, getattr(self, name), zero=False)
+        for name in ("entropy", "magnet", "league_share", "checkpoint_every"):
+            _check_amount(name, getattr(self, name), zero=True)
+        for name in ("opponents", "table_sizes", "hidden"):  # JSON brings them back as lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        for width in self.hidden:
+            whole_number("hidden", width, 1, 4096)
+        if self.league_share > 1:
+            raise ValueError(f"league_share must be from 0 to 1, not {self.league_share}")
+        if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
+            raise ValueError("maskable-ppo needs at least one opponent, and takes no table_sizes")
+
+    def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:
+        return [replace(rules, players=size) for size in self.table_sizes or [rules.players]]
+
+    def share_done(self, steps: int, seconds: float) -> float:
+        minutes = self.minutes or (math.inf if self.steps else DEFAULT_MINUTES)
+        return max(steps / (self.steps or math.inf), seconds / 60 / minutes)
+
+
+# What a resumed run may change: nothing that its weights depend on.
+ADJUSTABLE = ("minutes", "steps", "device", "threads", "exploitability_every", "checkpoint_every")
+
+
+def _check_amount(name: str, value: Any, zero: bool) -> None:
+    if value is not None and not (0 <= value < math.inf and (zero or value)):
+        raise ValueError(f"{name} must be {'0 or more' if zero else 'above 0'}, not {value}")

@@ -1,0 +1,58 @@
+"""What a run needs of an algorithm, and the part of a checkpoint that both algorithms have."""
+
+from typing import Any, Protocol
+
+import torch
+from torch import nn
+
+from ..network import Network, Tensors
+
+
+class Diverged(ValueError):
+    """The loss or the weights are no longer finite numbers."""
+
+
+class Trainer(Protocol):
+    """All that is random in an update follows from the seed and the update's number."""
+
+    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
+        """Play and learn once more, `steps` into the run. Returns the steps taken, and figures."""
+
+    def agent(self) -> Network: ...
+
+    def state(self) -> Tensors: ...
+
+    def restore(self, state: Tensors) -> None: ...
+
+
+def learning_state(model: nn.Module, optimiser: torch.optim.Optimizer) -> Tensors:
+    state = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    for place, moments in optimiser.state_dict()["state"].items():
+        state |= {f"optimiser/{place}/{name}": tensor for name, tensor in moments.items()}
+    return {name: tensor.cpu().numpy().copy() for name, tensor in state.items()}
+
+
+def restore_learning(model: nn.Module, optimiser: torch.optim.Optimizer, state: Tensors) -> None:
+    model.load_state_dict(
+        {name: torch.tensor(each) for name, each in under("model", state).items()}
+    )
+    moments: dict[int, dict[str, Any]] = {}
+    for key, array in under("optimiser", state).items():
+        place, name = key.split("/")
+        moments.setdefault(int(place), {})[name] = torch.tensor(array)
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+
+def under(prefix: str, state: Tensors) -> Tensors:
+    """The part of a state whose names start with `prefix/`, without it."""
+    start = prefix + "/"
+    return {name[len(start) :]: each for name, each in state.items() if name.startswith(start)}
+
+
+def prefixed(prefix: str, state: Tensors) -> Tensors:
+    return {f"{prefix}/{name}": each for name, each in state.items()}
+
+
+def check_finite(model: nn.Module) -> None:
+    if not all(parameter.isfinite().all() for parameter in model.parameters()):
+        raise Diverged

@@ -1,5 +1,6 @@
 """Versioned files that are either written whole or not at all, and checked when read."""
 
+import errno
 import hashlib
 import json
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from teenpatti_env.writing import write_atomically
+from teenpatti_env.writing import drafting, write_atomically
 
 from .network import Tensors
 
@@ -39,7 +40,14 @@ def write_tensors(path: Path, tensors: Tensors, header: dict[str, Any]) -> None:
     text = json.dumps(header)
     # One entry only: safetensors writes several in no fixed order.
     metadata = {"teenpatti": checksum(tensors, text) + text}
-    write_atomically(path, safetensors.numpy.save(tensors, metadata))
+    with drafting(path) as draft:
+        draft.touch()
+        mode = draft.stat().st_mode
+        try:  # straight to the file: the solver's tables are too big to copy
+            safetensors.numpy.save_file(tensors, draft, metadata)
+        except safetensors.SafetensorError as error:
+            raise OSError(errno.EIO, str(error)) from None
+        draft.chmod(mode)  # it would leave the file for its owner alone to read
 
 
 def read_tensors(path: Path, what: str, version: int) -> tuple[Tensors, dict[str, Any]]:

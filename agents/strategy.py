@@ -18,9 +18,9 @@ from .batches import checked_batch
 from .network import Tensors
 
 CHOICES = 5  # pack, look, chaal, raise and show: two players have no sideshows
-_STEPS = 255  # probabilities are stored as whole 255ths
 
 Keys = NDArray[np.uint64]
+Steps = NDArray[np.unsignedinteger[Any]]
 
 
 def betting_keys(observation: Floats) -> Keys:
@@ -53,7 +53,8 @@ class Strategy:
     """Each point's place in `table`. A blind point has one row, a seen one a row for each hand."""
     hands: Keys
     """The `hand_keys`, in the order of those rows."""
-    table: NDArray[np.uint8]
+    table: Steps
+    """Probabilities by row and action, in units of one over its type's largest number."""
     name: str = "strategy"
 
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
@@ -63,7 +64,7 @@ class Strategy:
         seen = hands != 0
         rows[seen] += self._find(self.hands, self._hand_order, hands[seen])
         chances = np.zeros(action_mask.shape, np.float32)
-        chances[:, :CHOICES] = self.table[rows] * np.float32(1 / _STEPS)
+        chances[:, :CHOICES] = self.table[rows] * np.float32(1 / np.iinfo(self.table.dtype).max)
         if (chances[action_mask == 0] > 0).any():
             raise self._other_game()
         return chances
@@ -97,37 +98,40 @@ class Strategy:
 
     def tensors(self) -> Tensors:
         # Neighbouring hands mostly play alike, so each action's column packs well.
-        packed = np.frombuffer(zlib.compress(self.table.T.tobytes(), 6), np.uint8)
+        packed = np.frombuffer(zlib.compress(np.ascontiguousarray(self.table.T).data, 3), np.uint8)
         rows = np.append(self.first_row, len(self.table))
-        return {"points": self.points, "rows": rows, "hands": self.hands, "table": packed}
+        sizes = {"rows": rows, "bytes_each": np.array(self.table.itemsize)}
+        return {"points": self.points, "hands": self.hands, "table": packed} | sizes
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "strategy") -> "Strategy":
         points, rows, hands = tensors["points"], tensors["rows"], tensors["hands"]
         if len(rows) != len(points) + 1 or not np.isin(np.diff(rows), [1, len(hands)]).all():
             raise ValueError("its rows do not match its decision points")
+        each = int(tensors["bytes_each"])
         try:
-            columns = zlib.decompressobj().decompress(tensors["table"], CHOICES * int(rows[-1]))
+            size = CHOICES * int(rows[-1]) * each
+            columns = zlib.decompressobj().decompress(tensors["table"], size)
         except zlib.error as error:
             raise ValueError(error) from None
-        table = np.frombuffer(columns, np.uint8).reshape(CHOICES, rows[-1]).T
+        table = np.frombuffer(columns, "<u2" if each == 2 else "u1").reshape(CHOICES, rows[-1]).T
         return cls(points, rows[:-1], hands, table, name)
 
 
-def rounded(chances: Floats) -> NDArray[np.uint8]:
+def rounded(chances: Floats, dtype: np.dtype[Any]) -> Steps:
     """Rows of probabilities in whole steps that still add up to one. Zero stays zero."""
-    steps = np.empty(chances.shape, np.uint8)
-    _round(np.ascontiguousarray(chances, np.float32), steps)
-    return steps
+    steps = np.empty(chances.shape, np.int64)
+    _round(np.ascontiguousarray(chances, np.float32), np.iinfo(dtype).max, steps)
+    return steps.astype(dtype)
 
 
 @entry_point
-def _round(chances: Any, steps: Any) -> None:
+def _round(chances: Any, whole: int, steps: Any) -> None:
     for row in range(len(chances)):
-        left, likeliest = _STEPS, 0
+        left, likeliest = whole, 0
         for action in range(chances.shape[1]):
-            steps[row, action] = int(chances[row, action] * _STEPS + 0.5)
-            left -= np.int64(steps[row, action])
+            steps[row, action] = int(chances[row, action] * whole + 0.5)
+            left -= steps[row, action]
             if chances[row, action] > chances[row, likeliest]:
                 likeliest = action
         steps[row, likeliest] += left

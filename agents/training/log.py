@@ -25,9 +25,9 @@ class Log:
         self._figures: dict[str, float] = {}
         self._every = 60 * (settings.exploitability_every or 0)
         if self._every:
-            from ..solver.responding import Responder
+            from ..solver.game import Game
 
-            self._responder = Responder(rules)
+            self._game = Game(rules, tables=1)
 
     def open(self, folder: Path, progress: Progress) -> None:
         (folder / "tensorboard").mkdir(exist_ok=True)
@@ -57,7 +57,7 @@ class Log:
 
     def _exploitability(self, progress: Progress, agent: Network) -> dict[str, float]:
         self._measured_at = progress.seconds
-        return {"exploitability": self._responder.exploitability(agent)}
+        return {"exploitability": self._game.exploitability(self._game.table_of(agent))}
 
     def _add(self, progress: Progress, figures: dict[str, float]) -> None:
         point = {name: round(value, 5) for name, value in figures.items()}

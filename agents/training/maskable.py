@@ -10,6 +10,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 import teenpatti_env as tp
 from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
+from teenpatti_env.agent import name_of
 
 from ..loading import load
 from ..network import Network, Tensors
@@ -19,6 +20,8 @@ from .settings import Settings
 from .trainer import Diverged, check_finite, learning_state, restore_learning
 
 TABLES, STEPS_A_TABLE = 1024, 16
+# Met three times as often: the large sums to be won from the others would drown these out.
+REAL_OPPOSITION = ("textbook", "odds")
 BOOTS_A_UNIT = 10  # rewards are scaled so that the value loss does not drown the policy's
 
 
@@ -49,6 +52,7 @@ class Maskable:
     def __init__(self, rules: tp.Rules, settings: Settings, device: torch.device) -> None:
         self._settings = settings
         opponents = [load(name, rules) for name in settings.opponents]
+        opponents += [each for each in opponents if name_of(each) in REAL_OPPOSITION] * 2
         self._env = _ScaledRewards(TABLES, rules, opponents=opponents, on_illegal="raise")
         self._dealing = False
         self._learning_rate = settings.learning_rate

@@ -1,0 +1,155 @@
+"""Discounted counterfactual regret minimisation, with alternating updates."""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import teenpatti_env as tp
+from teenpatti_env.checks import whole_number
+from teenpatti_env.rules import resolve, summary
+
+from ..files import read_tensors, write_tensors
+from ..interrupts import deferred_interrupts
+from ..saved import DESCRIPTION, describe, save_agent
+from ..strategy import Strategy
+from .game import Game
+
+# After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by
+# BETA. The iteration counts t^GAMMA in the average.
+ALPHA, BETA, GAMMA = 1.5, 0.0, 2.0
+
+LOWEST_TARGET = 1e-5  # float32 regrets and 16-bit probabilities go little further
+CHECKPOINT, FORMAT, VERSION = "solver.safetensors", "teenpatti solver checkpoint", 1
+_CHECKPOINT_SECONDS = 60
+_TABLES = 4  # regrets, the average, and the solution as it is rounded and checked
+
+
+@dataclass(frozen=True)
+class Solution:
+    agent: Strategy
+    value: float
+    """To seat 0, in boots a hand."""
+    exploitability: float
+    """Of `agent` as it is stored, after rounding."""
+    iterations: int
+
+
+class Status(NamedTuple):
+    iterations: int
+    exploitability: float
+    """When it was last measured."""
+    points: int
+    bytes_needed: float
+
+
+class Solver:
+    def __init__(self, rules: tp.Rules, threads: int | None = None) -> None:
+        self.game = Game(rules, _TABLES, threads)
+        self.regrets, self.average = self.game.new_table(), self.game.new_table()
+        self.iterations = 0
+
+    def iterate(self) -> None:
+        done = max(self.iterations, 1)
+        self.iterations += 1
+        keep_positive, keep_negative = (done**power / (done**power + 1) for power in (ALPHA, BETA))
+        weights = self.iterations**GAMMA, keep_positive, keep_negative
+        for seat in (0, 1):
+            self.game.value(seat, self.regrets, self.regrets, self.regrets, self.average, weights)
+
+    def solution(self, compact: bool = False) -> Solution:
+        agent = self.game.strategy(self.average, compact)
+        stored = self.game.table_of_strategy(agent)
+        value = self.game.value(0, stored, stored)
+        return Solution(agent, value, self.game.exploitability(stored), self.iterations)
+
+    def save(self, folder: Path) -> None:
+        header = {"format": FORMAT, "version": VERSION, "iterations": self.iterations}
+        tables = {"regrets": self.regrets, "average": self.average}
+        write_tensors(folder / CHECKPOINT, tables, header | {"rules": asdict(self.game.rules)})
+
+    def restore(self, folder: Path) -> None:
+        tables, header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)
+        _check_same(folder, resolve(None, header["rules"]), self.game.rules)
+        self.regrets, self.average = tables["regrets"], tables["average"]
+        if not self.regrets.shape == self.average.shape == self.game.new_table().shape:
+            raise ValueError(f"{folder / CHECKPOINT} is damaged: it does not fit the game")
+        self.iterations = header["iterations"]
+
+
+def solve(
+    rules: tp.Rules | str = "heads_up",
+    target: float = 0.001,
+    out: str | PathLike[str] | None = None,
+    *,
+    compact: bool = False,
+    threads: int | None = None,
+    report: Callable[[Status], None] | None = None,
+) -> Solution:
+    """An equilibrium of one two-player hand, to an exploitability of `target` boots a hand.
+
+    With `out`, the solution is saved there, and so is the work: the same call carries on after
+    an interruption, or towards a lower target. `compact` stores a far smaller agent, whose
+    rounding may take it past the target.
+    """
+    rules = resolve(rules, {})
+    if not LOWEST_TARGET <= target < float("inf"):
+        raise ValueError(f"target must be {LOWEST_TARGET} or more, not {target}")
+    solver = Solver(rules, None if threads is None else whole_number("threads", threads, 1, 256))
+    folder = None if out is None else Path(out)
+    if folder:
+        _open(folder, solver)
+
+    aim = target
+    while True:
+        _iterate_until(solver, aim, folder, report or (lambda status: None))
+        solution = solver.solution(compact)
+        if compact or solution.exploitability <= target:
+            break
+        aim *= 0.98  # rounding took it just past the target
+    if folder:
+        solver.save(folder)
+        figures = {name: value for name, value in vars(solution).items() if name != "agent"}
+        save_agent(folder, solution.agent, rules, target=target, compact=compact, **figures)
+    return solution
+
+
+def _iterate_until(
+    solver: Solver, target: float, folder: Path | None, report: Callable[[Status], None]
+) -> None:
+    game, saved_at, next_check = solver.game, time.monotonic(), 0
+    with deferred_interrupts() as interrupted:
+        while not interrupted.is_set():
+            if solver.iterations >= next_check:
+                exploitability = game.exploitability(solver.average)
+                if exploitability <= target:
+                    return
+                # It falls no quicker than about 1 / t^2, so there is no use in looking sooner.
+                growth = min((exploitability / target) ** (1 / 3), 1.5)
+                next_check = max(solver.iterations + 5, int(solver.iterations * growth))
+            report(Status(solver.iterations, exploitability, len(game), game.bytes_needed))
+            solver.iterate()
+            if folder and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                solver.save(folder)
+                saved_at = time.monotonic()
+        if folder:
+            solver.save(folder)
+    raise KeyboardInterrupt("stopped and saved: the same command carries on" if folder else "")
+
+
+def _open(folder: Path, solver: Solver) -> None:
+    if (folder / CHECKPOINT).exists():
+        solver.restore(folder)
+    elif (folder / DESCRIPTION).exists():
+        kind = describe(folder).kind
+        raise ValueError(
+            f"{folder} holds a {kind} that cannot be carried on: choose another folder"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def _check_same(folder: Path, own: tp.Rules, rules: tp.Rules) -> None:
+    if own != rules:
+        raise ValueError(f"{folder} holds another game ({summary(own)}): choose another folder")

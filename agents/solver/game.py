@@ -1,0 +1,177 @@
+"""A two-player game laid out for solving: its tree, its hands, and tables of numbers on them."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import teenpatti_env as tp
+from teenpatti_env.agent import ask
+from teenpatti_env.tables import Floats, Rows
+
+from ..strategy import CHOICES, Strategy, betting_keys, hand_keys, rounded
+from . import memory
+from .hands import PARTS, Hands
+from .showdowns import against_every_hand
+from .tree import ILLEGAL, Tree, build, unsolvable
+from .walk import DOWN, UP, WHOLE, Layout, Pass, Scratch, walk
+
+NO_TABLE = np.zeros(0, np.float32)
+_BRANCHES = 24  # about: enough to share out among threads, and few enough to leave a short trunk
+
+
+class Game:
+    """A table is a flat array with a number for every legal action with every hand."""
+
+    def __init__(self, rules: tp.Rules, tables: float, threads: int | None = None) -> None:
+        """Refuses a game that the solver does not cover, or whose `tables` would not fit."""
+        if reason := unsolvable(rules):
+            raise ValueError(reason)
+        self.rules = rules
+        self.hands = Hands(rules)
+        self.bytes_needed = memory.check(rules, len(self.hands), tables)
+        self.tree, self._observation = build(rules)
+        self.legal = self.tree.child != ILLEGAL
+        seen = self.tree.seen[np.arange(len(self)), self.tree.seat]
+        self.width: Rows = np.where(seen, len(self.hands), 1)
+
+        sizes = (self.legal * self.width[:, None]).ravel()
+        self._table_size = int(sizes.sum())
+        self._roots, depth = _branch_roots(self.tree)
+        branch = np.full(len(self), -1)
+        branch[self._roots] = np.arange(len(self._roots))
+        against_blind = np.zeros((3, len(self.hands)), np.float32)
+        against_every_hand(self.hands.removal, against_blind[0] + 1, np.zeros(PARTS), against_blind)
+        start = (sizes.cumsum() - sizes).reshape(-1, CHOICES)
+        self._layout = Layout(start, branch, against_blind)
+        threads = threads or (_cores() if self._table_size > 100_000 else 1)
+        self._scratch = [Scratch.make(depth + 2, len(self.hands)) for _ in range(threads)]
+
+    def __len__(self) -> int:
+        return len(self.tree.seat)
+
+    def new_table(self) -> Floats:
+        return np.zeros(self._table_size, np.float32)
+
+    def at(self, table: Floats, point: int) -> Floats:
+        """A point's part of a table, by legal action and hand."""
+        start, actions = self._layout.start[point, 0], self.legal[point].sum()
+        return table[start : start + actions * self.width[point]].reshape(actions, -1)
+
+    def chances(self, table: Floats, point: int) -> Floats:
+        """The probabilities that a table of weights stands for there, by action and hand."""
+        weights = self.at(table, point)
+        weights = np.where(weights.any(axis=0), weights, np.float32(1))
+        chances = np.zeros((CHOICES, weights.shape[1]), np.float32)
+        chances[self.legal[point]] = weights / weights.sum(axis=0)
+        return chances
+
+    def reaches(self, table: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each point, the chance by seat and hand that the seat plays to it, and its `chances`."""
+        waiting = [(0, np.ones((2, len(self.hands)), np.float32))]
+        while waiting:
+            point, reach = waiting.pop()
+            chances = self.chances(table, point)
+            yield point, reach, chances
+            for action in np.flatnonzero(self.tree.child[point] >= 0):
+                onward = reach.copy()
+                onward[self.tree.seat[point]] *= chances[action]
+                waiting.append((int(self.tree.child[point, action]), onward))
+
+    def value(
+        self,
+        seat: int,
+        own: Floats,
+        opponent: Floats,
+        regrets: Floats = NO_TABLE,
+        average: Floats = NO_TABLE,
+        weights: tuple[float, float, float] = (0, 0, 0),
+    ) -> float:
+        """Walk the tree for a seat and return its expected reward. `Pass` explains the rest."""
+        weight, keep_positive, keep_negative = map(np.float32, weights)
+        job = Pass(seat, own, opponent, regrets, average, weight, keep_positive, keep_negative)
+        game = self.tree, self._layout, self.hands.removal, job
+        reaches, values = np.zeros((2, len(self._roots), len(self.hands)), np.float32)
+        reaches[0] = 1
+        walk(*game, self._scratch[0], DOWN, 0, reaches, values)
+        waiting = iter(self._roots[1:][reaches[1:].any(axis=1)].tolist())
+
+        def walk_branches(scratch: Scratch) -> None:
+            for root in waiting:
+                walk(*game, scratch, WHOLE, root, reaches, values)
+
+        # Threads that outlived the call would hang a forked child.
+        with ThreadPoolExecutor(len(self._scratch)) as pool:
+            helpers = [pool.submit(walk_branches, scratch) for scratch in self._scratch[1:]]
+            walk_branches(self._scratch[0])
+            for helper in helpers:
+                helper.result()
+        walk(*game, self._scratch[0], UP, 0, reaches, values)
+        return float(values[0].astype(np.float64) @ self.hands.removal.share)
+
+    def exploitability(self, table: Floats) -> float:
+        return (self.value(0, NO_TABLE, table) + self.value(1, NO_TABLE, table)) / 2
+
+    def observations(self, point: int) -> Floats:
+        """What the seat to act observes there with each hand; one row if it is blind."""
+        rows = np.tile(self._observation[point], (self.width[point], 1))
+        view, looked = tp.fields(rows), tp.fields(self.hands.observation[: len(rows)])
+        view.rules.variant, view.rules.ranks = looked.rules.variant, looked.rules.ranks
+        if self.width[point] > 1:
+            view.cards, view.strength, view.rarity = looked.cards, looked.strength, looked.rarity
+            view.seats.strength[:, 0] = looked.strength
+        return rows
+
+    def table_of(self, agent: tp.Agent) -> Floats:
+        """Ask an agent what it does everywhere."""
+        table = self.new_table()
+        masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
+        for point, mask in enumerate(masks):
+            rows = self.observations(point)
+            chances = ask(agent, rows, np.tile(mask, (len(rows), 1)))
+            self.at(table, point)[:] = chances.T[mask != 0]
+        return table
+
+    def strategy(self, table: Floats, compact: bool = False, name: str = "solution") -> Strategy:
+        """A table as an agent: in 16 bits, or if `compact` in 8 and made to pack well."""
+        first_row = self.width.cumsum() - self.width
+        steps = np.zeros((CHOICES, self.width.sum()), np.uint8 if compact else np.uint16).T
+        for point, reach, chances in self.reaches(table):
+            if compact and self.width[point] > 1:  # hands that hardly get here just chaal
+                hardly = reach[self.tree.seat[point]] < _HARDLY
+                chances[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
+            rows = slice(first_row[point], first_row[point] + self.width[point])
+            steps[rows] = rounded(chances.T, steps.dtype)
+        points = betting_keys(self._observation)
+        assert len(np.unique(points)) == len(self), "observations must tell the points apart"
+        return Strategy(points, first_row, hand_keys(self.hands.observation), steps, name)
+
+    def table_of_strategy(self, strategy: Strategy) -> Floats:
+        """`table_of`, far quicker, for a strategy that this game made."""
+        table = self.new_table()
+        for point, first in enumerate(strategy.first_row):
+            rows = strategy.table[first : first + self.width[point]]
+            self.at(table, point)[:] = rows.T[self.legal[point]]
+        return table
+
+
+_HARDLY = 1e-7
+
+
+def _branch_roots(tree: Tree) -> tuple[Rows, int]:
+    """Point 0, then the points where the trunk ends, largest branch first; and the depth."""
+    size, height = np.ones(len(tree.seat), np.int64), np.zeros(len(tree.seat), np.int64)
+    parents, actions = np.nonzero(tree.child >= 0)
+    children = tree.child[parents, actions]
+    for parent, child in zip(parents[::-1].tolist(), children[::-1].tolist(), strict=True):
+        size[parent] += size[child]
+        height[parent] = max(height[parent], height[child] + 1)
+    most = size[0] / _BRANCHES
+    roots = children[(size[parents] > most) & (size[children] <= most) & (size[children] > 1)]
+    return np.append(0, roots[np.argsort(-size[roots], kind="stable")]), int(height[0])
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, 8)

@@ -1,0 +1,286 @@
+"""One pass over part of the tree for one seat, with a vector over the hands at every point.
+
+The opponent's reach goes down and the seat's counterfactual values come up. Where the opponent
+never goes, nothing is visited.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teenpatti_env.engine.compiling import entry_point, inlined
+from teenpatti_env.tables import Floats, Rows
+
+from ..strategy import CHOICES
+from .hands import PARTS, Removal
+from .showdowns import collect, compare
+from .tree import ENDS, ILLEGAL, Tree
+
+WHOLE, DOWN, UP = range(3)  # a branch; or the trunk above the branches, before and after them
+_NEGLIGIBLE = np.float32(1e-18)  # taken as zero: denormal numbers are a hundred times slower
+_ZERO = np.float32(0)
+
+
+class Pass(NamedTuple):
+    """What to do. The tables have the layout of `Layout.start`; an empty one is left alone."""
+
+    seat: int
+    own: Floats
+    """The seat plays in proportion to the positive numbers here. If empty, it plays its best."""
+    opponent: Floats
+    regrets: Floats
+    """Gains the seat's regrets, or receives its best actions."""
+    average: Floats
+    """Gains the opponent's reach of each action, times `weight`."""
+    weight: np.float32
+    keep_positive: np.float32
+    keep_negative: np.float32
+    """What is left of earlier regrets."""
+
+
+class Layout(NamedTuple):
+    start: Rows
+    """By point and legal action: its place in a table. It has a number a hand, or one if blind."""
+    branch: Rows
+    """By point: which branch starts there, or -1."""
+    against_blind: Floats
+    """The share of all hands that are weaker than each, equal and stronger."""
+
+
+class Scratch(NamedTuple):
+    """One thread's working space. The first five go by depth."""
+
+    point: Rows
+    action: Rows
+    reach: Floats
+    chances: Floats
+    values: Floats
+    value: Floats
+    spare: Floats
+    sums: Any
+
+    @classmethod
+    def make(cls, depth: int, hands: int) -> "Scratch":
+        return cls(
+            point=np.zeros(depth, np.int64),
+            action=np.zeros(depth, np.int64),
+            reach=np.zeros((depth, hands), np.float32),
+            chances=np.zeros((depth, CHOICES, hands), np.float32),
+            values=np.zeros((depth, CHOICES, hands), np.float32),
+            value=np.zeros(hands, np.float32),
+            spare=np.zeros((3, hands), np.float32),
+            sums=np.zeros(PARTS),
+        )
+
+
+@entry_point
+def walk(
+    tree: Tree,
+    layout: Layout,
+    hands: Removal,
+    job: Pass,
+    work: Scratch,
+    stage: int,
+    root: int,
+    reaches: Floats,
+    values: Floats,
+) -> None:
+    """From `root`, whose reach and value are its branch's rows of `reaches` and `values`."""
+    _set(work.reach[0], reaches[layout.branch[root]])
+    depth, work.point[0], work.action[0] = 0, root, -1
+    while depth >= 0:
+        point, action = work.point[depth], work.action[depth]
+        work.action[depth] = action + 1
+        own = tree.seat[point] == job.seat
+        if action < 0:
+            _choose(tree, layout, job, work, depth)
+        elif action == CHOICES:
+            value = work.value
+            if stage != DOWN and own:
+                _own_point(tree, layout, hands, job, work, depth, value)
+            elif stage != DOWN:
+                _opponents_point(tree, layout, hands, job, work, depth, value)
+            depth -= 1
+            if depth >= 0:
+                _set(work.values[depth, work.action[depth] - 1], value)
+        elif tree.child[point, action] >= 0:
+            child = tree.child[point, action]
+            if not _pass_reach(work, depth, action, not own):
+                work.values[depth, action] = 0
+            elif layout.branch[child] < 0:
+                depth += 1
+                work.point[depth] = child
+                work.action[depth] = -1
+            elif stage == DOWN:
+                _set(reaches[layout.branch[child]], work.reach[depth + 1])
+            else:
+                _set(work.values[depth, action], values[layout.branch[child]])
+    _set(values[layout.branch[root]], work.value)
+
+
+@inlined
+def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) -> None:
+    """Each action's chance with each hand: regret matching."""
+    point, chances, total = work.point[depth], work.chances[depth], work.spare[0]
+    table = job.own if tree.seat[point] == job.seat else job.opponent
+    if not len(table):
+        return
+    width, legal = _width(tree, work, point), 0
+    total[:] = 0
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL:
+            legal += 1
+            stored, chance = table[layout.start[point, action] :], chances[action]
+            for hand in range(width):
+                chance[hand] = max(stored[hand], _ZERO)
+                total[hand] += chance[hand]
+    uniform = np.float32(1 / legal)
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL:
+            chance = chances[action]
+            for hand in range(width):
+                chance[hand] = chance[hand] / total[hand] if total[hand] > 0 else uniform
+            if width == 1:
+                chance[:] = chance[0]
+
+
+@inlined
+def _pass_reach(work: Scratch, depth: int, action: int, opponents: bool) -> bool:
+    above, below, chance = work.reach[depth], work.reach[depth + 1], work.chances[depth, action]
+    if not opponents:
+        _set(below, above)
+        return True
+    reached = 0
+    for hand in range(len(below)):
+        below[hand] = _flushed(above[hand] * chance[hand])
+        reached |= below[hand] > 0
+    return reached != 0
+
+
+@inlined
+def _opponents_point(
+    tree: Tree, layout: Layout, hands: Removal, job: Pass, work: Scratch, depth: int, out: Any
+) -> None:
+    point, reach = work.point[depth], work.reach[depth]
+    wins, ties, losses = work.spare[0], work.spare[1], work.spare[2]
+    width = _width(tree, work, point)
+    out[:] = 0
+    wins[:], ties[:], losses[:] = 0, 0, 0
+    for action in range(CHOICES):
+        chance, child = work.chances[depth, action], tree.child[point, action]
+        if child != ILLEGAL and len(job.average):
+            average = job.average[layout.start[point, action] :]
+            for hand in range(width):
+                average[hand] += job.weight * reach[hand] * chance[hand]
+        if child == ENDS:
+            win, tie, loss = _payoffs(tree, point, action, job.seat)
+            for hand in range(width):
+                ending = reach[hand] * chance[hand]
+                wins[hand] += win * ending
+                ties[hand] += tie * ending
+                losses[hand] += loss * ending
+        elif child != ILLEGAL:
+            value = work.values[depth, action]
+            for hand in range(len(out)):
+                out[hand] += value[hand]
+    if width > 1:
+        collect(hands, wins, ties, losses, work.sums, out)
+    else:
+        _add_outcomes(layout.against_blind, wins[0], ties[0], losses[0], out)
+
+
+@inlined
+def _own_point(
+    tree: Tree, layout: Layout, hands: Removal, job: Pass, work: Scratch, depth: int, out: Any
+) -> None:
+    point, reach, values = work.point[depth], work.reach[depth], work.values[depth]
+    outcomes, scale = layout.against_blind, reach[0]
+    if tree.seen[point, 1 - job.seat]:
+        outcomes, scale = work.spare, np.float32(1)
+        compare(hands, reach, work.sums, outcomes[0], outcomes[1], outcomes[2])
+    width = _width(tree, work, point)
+    for action in range(CHOICES):
+        if tree.child[point, action] == ENDS:
+            win, tie, loss = _payoffs(tree, point, action, job.seat)
+            values[action] = 0
+            _add_outcomes(outcomes, scale * win, scale * tie, scale * loss, values[action])
+        if tree.child[point, action] != ILLEGAL and width == 1:
+            values[action] = _mean(hands, values[action])  # a blind player has no hand to tell
+
+    if len(job.own):
+        _play_as_told(tree, layout, job, work, depth, out)
+    else:
+        _play_best(tree, layout, job, work, depth, out)
+
+
+@inlined
+def _play_as_told(
+    tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any
+) -> None:
+    point = work.point[depth]
+    out[:] = 0
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL:
+            chance, value = work.chances[depth, action], work.values[depth, action]
+            for hand in range(len(out)):
+                out[hand] += chance[hand] * value[hand]
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL and len(job.regrets):
+            regret, value = job.regrets[layout.start[point, action] :], work.values[depth, action]
+            for hand in range(_width(tree, work, point)):
+                kept = job.keep_positive if regret[hand] > 0 else job.keep_negative
+                regret[hand] = _flushed(kept * regret[hand] + (value[hand] - out[hand]))
+
+
+@inlined
+def _play_best(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any) -> None:
+    point = work.point[depth]
+    out[:] = -np.inf
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL:
+            value = work.values[depth, action]
+            for hand in range(len(out)):
+                out[hand] = max(out[hand], value[hand])
+    for action in range(CHOICES):
+        if tree.child[point, action] != ILLEGAL and len(job.regrets):
+            best, value = job.regrets[layout.start[point, action] :], work.values[depth, action]
+            for hand in range(_width(tree, work, point)):
+                best[hand] = value[hand] == out[hand]
+
+
+@inlined
+def _payoffs(tree: Tree, point: int, action: int, seat: int) -> tuple[Any, Any, Any]:
+    """What this ending pays the seat if its hand is better, equal and worse."""
+    paid = tree.payoff[point, action]
+    return (paid[0], paid[1], paid[2]) if seat == 0 else (-paid[2], -paid[1], -paid[0])
+
+
+@inlined
+def _add_outcomes(outcomes: Any, win: float, tie: float, loss: float, out: Any) -> None:
+    weaker, equal, stronger = outcomes[0], outcomes[1], outcomes[2]
+    for hand in range(len(out)):
+        out[hand] += win * weaker[hand] + tie * equal[hand] + loss * stronger[hand]
+
+
+@inlined
+def _mean(hands: Removal, value: Any) -> float:
+    mean = 0.0
+    for hand in range(len(value)):
+        mean += hands.share[hand] * value[hand]
+    return mean
+
+
+@inlined
+def _width(tree: Tree, work: Scratch, point: int) -> int:
+    return work.reach.shape[1] if tree.seen[point, tree.seat[point]] else 1
+
+
+@inlined
+def _flushed(number: Any) -> Any:
+    return number if abs(number) > _NEGLIGIBLE else _ZERO
+
+
+@inlined
+def _set(target: Any, source: Any) -> None:
+    for hand in range(len(target)):
+        target[hand] = source[hand]

@@ -57,6 +57,7 @@ class Game:
     def from_table(cls, records: Records, rules: Rules, fixed: NDArray[np.int8]) -> "Game":
         """Carry on from a table at the start of its episode."""
         game = cls(rules, 0)
+        records["last_hand"] = np.zeros(1, HAND)  # it belongs to the episode before
         game._adopt(records)
         game._fixed = fixed
         game.seat = int(columns(records[0], Table).seat)
@@ -127,7 +128,7 @@ class Game:
         return state
 
     def played(self, start: int = 0) -> Iterator[PlayedHand]:
-        """Every hand of the episode from the `start`th, counted from 0, the one in play included."""
+        """The episode's hands from the `start`th, counted from 0, the one in play included."""
         for hand, log in self._hands(start):
             outcome = telling.outcome(hand, self.rules, 0, open_cards=True)
             yield PlayedHand(telling.deal(hand, self.rules), telling.moves(hand, log), outcome)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..actions import ACTIONS
 from . import legality
-from .compiling import entry_point
+from .compiling import clear, entry_point
 from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
 from .fields import Observation
 from .observing import observe
@@ -19,6 +19,7 @@ HAND_ENDED, EPISODE_ENDED, REFUSED = -1, -2, -3
 def restart_many(tables: Sequence[Table], rows: Any, ranking: Any, fixed: Any) -> None:
     """Start an episode at each of these tables. Everyone can afford the first boot."""
     for row in rows:
+        clear(tables[row].last_hand)  # autoreset keeps it, or no final hand could be seen
         seat_players(tables[row])
         start_hand(tables[row], ranking, fixed[row])
 
@@ -96,6 +97,7 @@ def deal_one(tables: Sequence[Table], first: bool, ranking: Any, fixed: Any) -> 
     """Start the next hand, or an episode's first. Returns what is next."""
     table = tables[0]
     if first:
+        clear(table.last_hand)
         seat_players(table)
     start_hand(table, ranking, fixed)
     if not table.hand.ending:

@@ -16,7 +16,6 @@ def seat_players(table: Table) -> None:
     """Make ready for an episode's first hand."""
     table.over = False
     table.hands_played = 0
-    clear(table.last_hand)
     for seat in seats(table):
         table.chips[seat] = table.rules.chips
         table.unrewarded[seat] = 0

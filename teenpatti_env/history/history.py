@@ -1,7 +1,6 @@
 """The public face of hand histories."""
 
 import copy
-import uuid
 from collections import deque
 from collections.abc import Iterator, Sequence
 from os import PathLike
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..game import Game
+from ..writing import write_atomically
 from .reading import read
 from .record import MAX_BYTES, Record, RecordedHand, RecordedMove, located
 from .replaying import replay
@@ -58,15 +58,7 @@ class History(Record):
         """Write the whole file or leave it as it was. Refuses what `load` would refuse."""
         text = self.text()
         read(text)
-        target = Path(path).resolve()
-        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
-            partial.write_bytes(text.encode())
-            partial.replace(target)
-        except OSError as error:  # name the caller's file, not the temporary one
-            raise OSError(error.errno, error.strerror, str(path)) from None
-        finally:
-            partial.unlink(missing_ok=True)
+        write_atomically(Path(path), text.encode())
 
     def replay(self) -> Game:
         """Play it through the engine, checking every move and result. Returns the last position."""

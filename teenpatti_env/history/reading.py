@@ -1,6 +1,7 @@
 """From TOML's tables to a record, with every key and value checked."""
 
 import re
+import unicodedata
 from typing import Any
 
 from ..cards import NO_CARD
@@ -50,7 +51,7 @@ def _check_version(top: dict[str, Any]) -> None:
 
 
 def _word(text: str) -> str:
-    return re.sub(r"\b[\s\-]++\b", "_", text.strip().lower())
+    return re.sub(r"\b[\s\-]++\b", "_", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def _table(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:

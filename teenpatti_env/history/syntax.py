@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     | [\u201c-\u201e](?P<curly>[^\u201c-\u201e"\n]*+)[\u201c-\u201e"]?
     | [\u2018\u2019](?P<single>[^\u2018\u2019'\n]*+)[\u2018\u2019']?
     | (?P<word>(?<![\w-])[A-Za-z][\w-]*+)
-    | (?P<space>[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a\f])
+    | (?P<space>(?m:^)```\w*+|[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a\f])
     | (?P<minus>[\u2212\u2013])
     | (?P<dot>\.)
     """,

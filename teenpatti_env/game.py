@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -117,6 +117,17 @@ class Game:
     def view(self, seat: int, open_cards: bool = False) -> View:
         """What a seat knows; with `open_cards`, as if every hand lay face up."""
         return telling.view(self._records, self.rules, self._checked(seat), self._log, open_cards)
+
+    def endings(self, seat: int, start: int = 0, open_cards: bool = False) -> Iterator[View]:
+        """A seat's view of the last moment of each hand that has ended, from the `start`th."""
+        now, players = self.view(seat, open_cards), self.rules.players
+        ended = max(self.hands_ended - start, 0)
+        winnings = np.array(now.winnings)
+        for hand, _ in islice(self._hands(start), ended):
+            winnings -= (hand.won - hand.paid)[:players]
+        for number, (hand, log) in enumerate(islice(self._hands(start), ended), start + 1):
+            winnings += (hand.won - hand.paid)[:players]
+            yield telling.ending(now, hand, number, log, tuple(winnings.tolist()), open_cards)
 
     def information_state(self, seat: int) -> str:
         seat = self._checked(seat)

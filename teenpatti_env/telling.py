@@ -1,12 +1,14 @@
 """From the engine's records to what one seat is told."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .actions import ACTIONS, Action
 from .cards import NO_CARD, card_name, card_names
 from .deals import deal_text
 from .engine import calls
 from .engine import table as codes
+from .engine.legality import REASONS, Objection
 from .engine.records import columns
 from .engine.setup import Records
 from .engine.table import Hand, Table
@@ -59,6 +61,43 @@ def view(
         known=known,
         history=moves(hand, log),
         last_hand=outcome(table.last_hand, rules, seat, open_cards),
+        objections=_objections(records, seat),
+    )
+
+
+def ending(
+    later: View,
+    hand: Hand,
+    number: int,
+    log: Sequence[Logged],
+    winnings: tuple[int, ...],
+    open_cards: bool,
+) -> View:
+    """The table as a hand left it, for the seat of a `later` view. `winnings` include that hand."""
+    rules, seat, history = later.rules, later.seat, moves(hand, log)
+    known = _known(hand, rules, seat, open_cards)
+    looked = {move.seat for move in history if move.action == Action.LOOK}
+    return replace(
+        later,
+        cards=known.get(seat),
+        strength=float(hand.percentile[seat]) if seat in known else None,
+        turn_up=_turn_up(hand),
+        pot=int(hand.pot),
+        stake=rules.boot << sum(move.action == Action.RAISE for move in history),
+        dealer=int(hand.dealer),
+        chips=tuple(rules.chips + won for won in winnings) if rules.chips else None,
+        paid=tuple(hand.paid[: rules.players].tolist()),
+        seen=tuple(other in looked for other in range(rules.players)),
+        status=tuple(_STATUSES[status] for status in hand.status[: rules.players].tolist()),
+        legal=(),
+        prices=(0,) * ACTIONS,
+        to_act=None,
+        hand=number,
+        winnings=winnings,
+        known=known,
+        history=history,
+        last_hand=outcome(hand, rules, seat, open_cards),
+        objections=("the hand has ended",) * ACTIONS,
     )
 
 
@@ -107,6 +146,15 @@ def recollection(hand: Hand, rules: Rules, seat: int, log: Sequence[Logged]) -> 
 
 def deal(hand: Hand, rules: Rules) -> str:
     return deal_text(_hands(hand, rules), int(hand.turn_up))
+
+
+def _objections(records: Records, seat: int) -> tuple[str | None, ...]:
+    table = columns(records[0], Table)
+    if table.over:
+        return ("the hand has ended",) * ACTIONS
+    if seat != table.seat:
+        return ("it is another player's turn",) * ACTIONS
+    return tuple(REASONS.get(Objection(calls.objection(records, 0, a))) for a in range(ACTIONS))
 
 
 def _hands(hand: Hand, rules: Rules) -> list[list[int]]:

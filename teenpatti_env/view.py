@@ -77,7 +77,7 @@ class View(Situation):
     """A seat's situation and how it came about."""
 
     to_act: int | None
-    """None once the episode has ended."""
+    """None once the hand has ended."""
     hand: int
     """The number of the hand in play, from 1."""
     winnings: tuple[int, ...]
@@ -88,3 +88,5 @@ class View(Situation):
     """The moves of the hand in play."""
     last_hand: Outcome | None
     """The latest hand to have ended."""
+    objections: tuple[str | None, ...]
+    """For each action, why this seat may not take it now; None if it may."""

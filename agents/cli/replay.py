@@ -1,0 +1,46 @@
+"""`teenpatti replay`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import tyro
+
+import teenpatti_env as tp
+from teenpatti_env.rendering.gif import write_gif
+from teenpatti_env.rendering.replaying import Replay
+
+from ..playing.stepping import step_through
+from .flags import check_writable, parse
+from .output import console
+
+
+@dataclass(kw_only=True)
+class Flags:
+    """Step through a hand history in the terminal, or draw it as a GIF."""
+
+    file: tyro.conf.Positional[Path]
+    """A hand history, such as teenpatti play --save writes."""
+    seat: int | None = None
+    """Show only what this seat knew, counted from 0. By default all cards are open."""
+    first: int = 1
+    """The hand to start with."""
+    last: int | None = None
+    """The hand to end with."""
+    gif: Path | None = None
+    """Write an animation to this file."""
+    seconds: float = 1.0
+    """How long the GIF shows each move."""
+
+
+def main(arguments: Sequence[str]) -> None:
+    flags = parse("replay", Flags, arguments)
+    replay = Replay(tp.History.load(flags.file), flags.seat, flags.first, flags.last)
+    if flags.gif is None:
+        step_through(replay)
+        return
+    if flags.gif.exists() and flags.gif.samefile(flags.file):
+        raise ValueError(f"the GIF would replace the history {flags.file}: name another file")
+    check_writable(flags.gif)
+    write_gif(replay, flags.gif, flags.seconds)
+    console.print(f"Saved {len(replay)} frames in {flags.gif}")

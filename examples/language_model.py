@@ -16,7 +16,7 @@ def stand_in(prompt: str) -> str:
     if "You have not looked" in prompt:
         return "Let me look at my cards first."
     if "(high card" in prompt.partition("Your cards:")[2]:
-        return "Not worth a chaal. I fold."
+        return "These cards are weak, so I fold."
     return "I could pack or raise here, but the price is fair.\nMove: chaal"
 
 

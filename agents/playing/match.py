@@ -93,7 +93,7 @@ class Match:
             for gain, name in sorted(zip(gains, self.names, strict=True), key=lambda pair: -pair[0])
         ]
         hands = f"{self.game.hands_ended:,} of {self.game.rules.hands:,}"
-        return [f"Standings after hand {hands}:", *aligned(rows)]
+        return [f"Standings after {hands} hands:", *aligned(rows)]
 
     def verdict(self) -> str:
         gains = self.view.winnings

@@ -9,9 +9,12 @@ from ..view import View
 from ..words import parse_action
 from .phrases import legal_text
 
+_LABEL = r"(?:move|action|answer|decision|choice)"
 _LABELLED = re.compile(
-    r"\b(?:move|action|answer|decision|choice)(?:[ \"']{0,3}[:=>]| is\b:?)\s{0,9}([^\n]{1,200})"
+    rf"(?:(?<!last )(?<!previous )(?<!'s )(?<!their )\b{_LABEL}[ \"']{{0,3}}[:=>]"
+    rf"|\b(?:my|final|best) {_LABEL} is\b:?)\s{{0,9}}([^\n]{{1,200}})"
 )
+_SECOND_THOUGHTS = re.compile(r"\b(?:actually|no,? wait|second thoughts?|changed? my mind)\b")
 _CLAUSES = re.compile(r"([.!?;:\n\u2014]|,(?!\d)|\b(?:and|but|so|because|since|then)\b)")
 _WORDS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|\d[\d,]{0,25}")
 
@@ -23,8 +26,8 @@ _IDIOMS = [
         (r"\b(accept|refuse|decline|reject|deny) (?:\S{1,20} ){0,2}?sideshow", r"\1"),
         (r"\bcall (?:for )?(?:a |the )?(show|sideshow)", r"\1"),
         (r"\b(?:let me|let's|i) see(?= ?[.,:]| that| what| how| if| an? )", ""),
-        (r"\b(raise|double) (?:the|my) bet\b", r"\1"),
-        (r"\b(?:your|their|his|her|that|the) (?:bet|raise|chaal)\b(?! [0-9])", ""),
+        (r"\b(raise|double|call) (?:the|my) bet\b", r"\1"),
+        (r"\b(?:your|their|his|her|that) (?:bet|raise|chaal)\b(?! [0-9])", ""),
     ]
 ]
 _NO = re.compile(r"\b(?:not|never|cannot|nor|neither|without|avoid|than|instead of)\b|n't\b")
@@ -71,12 +74,13 @@ def _answer(text: str, view: View) -> list[_Mention]:
         return [_Mention(action) for action in short]
     for idiom, meaning in _IDIOMS:
         text = idiom.sub(meaning, text)
-    labelled = [_first_sentence(answer) for answer in _LABELLED.findall(text)]
+    verdicts = [_first_sentence(answer) for answer in _LABELLED.findall(text)]
     lines = text.strip().splitlines()
-    alone = [line for line in lines if _is_bare(line)]
-    if alone and not (_is_bare(lines[0]) or _is_bare(lines[-1])):  # a heading, not a verdict
-        alone = []
-    return list(_mentions("\n".join(labelled + alone))) or list(_mentions(text))
+    if any(map(_is_bare, lines[:1] + lines[-1:])):  # one in the middle is more likely a heading
+        verdicts += filter(_is_bare, lines)
+    if verdicts and _SECOND_THOUGHTS.search(after := text.rpartition(verdicts[-1])[2]):
+        verdicts.append(after)
+    return list(_mentions("\n".join(verdicts) or text))
 
 
 def _short(word: str, view: View) -> list[Action]:

@@ -12,7 +12,6 @@ from teenpatti_env.game import Game
 from teenpatti_env.rendering.ansi import aligned, news_lines
 from teenpatti_env.rendering.replaying import latest_views
 from teenpatti_env.text.phrases import seat_names
-from teenpatti_env.writing import write_atomically
 
 from ..interrupts import deferred_interrupts
 from .opponents import Player
@@ -105,7 +104,7 @@ class Match:
         return f"{' and '.join(leaders)} {'won' if len(leaders) == 1 else 'shared'} the match."
 
     def save(self, path: Path) -> None:
-        write_atomically(path, tp.History.of(self.game, self.names).text().encode())
+        tp.History.of(self.game, self.names).save(path)
 
     def _probabilities(self, agent: tp.Agent) -> NDArray[np.float32]:
         observation, mask = self.game.observe(self.game.seat)

@@ -1,9 +1,11 @@
 """Teen Patti agents: baselines, training, evaluation and the two-player solver."""
 
 from .baselines import BASELINES as _BASELINES
+from .bots import bot
+from .evaluation import compare, evaluate, style, tournament
 from .loading import load
 
 BASELINES = tuple(_BASELINES)
 """The names of the scripted baselines."""
 
-__all__ = ["BASELINES", "load"]
+__all__ = ["BASELINES", "bot", "compare", "evaluate", "load", "style", "tournament"]

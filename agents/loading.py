@@ -1,5 +1,6 @@
 """From a name to an agent."""
 
+from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from teenpatti_env.rules import resolve
 
 from . import shipped
 from .baselines import BASELINES
+from .imported import import_agent, is_import, source_file
 from .saved import DESCRIPTION, WEIGHTS, describe, load_agent
+from .sb3_model import load_model
 
 RUNS = Path("runs")
 
@@ -16,9 +19,10 @@ Name = str | PathLike[str]
 
 
 def load(name: Name, rules: tp.Rules | str | None = None) -> tp.Agent:
-    """A baseline, `nash`, `pretrained`, or the folder of a run or a solution.
+    """A baseline, `nash`, `pretrained`, a run's or a solution's folder, `module:object` or a zip.
 
-    `rules` default to the agent's own.
+    `rules` default to the agent's own. A Stable-Baselines3 `.zip` is a pickle: load one only if
+    you would run its author's code.
     """
     text = fspath(name)
     rules = own_rules(name) if rules is None else resolve(rules, {})
@@ -28,8 +32,42 @@ def load(name: Name, rules: tp.Rules | str | None = None) -> tp.Agent:
         return load_agent(shipped.folder(text, rules), text, rules)
     if folder := saved_folder(name):
         return load_agent(folder, text, rules)
-    known = ", ".join([*BASELINES, *shipped.NAMES])
-    raise ValueError(f"there is no agent {text!r}: give the folder of a run, or one of {known}")
+    if is_import(text):
+        return import_agent(text, rules)
+    if _is_zip(text):
+        return load_model(Path(text), text)
+    raise ValueError(
+        f"there is no agent {text!r}: give the folder of a run, module:object, a .zip,"
+        f" or one of {', '.join([*BASELINES, *shipped.NAMES])}"
+    )
+
+
+def built_in(rules: tp.Rules) -> tuple[str, ...]:
+    """The baselines, and the shipped agents that can play these rules."""
+    names = list(BASELINES)
+    for name in shipped.NAMES:
+        with suppress(ValueError):
+            load(name, rules)
+            names.append(name)
+    return tuple(names)
+
+
+def runs_code(name: str) -> bool:
+    """Whether loading this agent runs code that is not this project's."""
+    return saved_folder(name) is None and (is_import(name) or _is_zip(name))
+
+
+def defining_file(name: str, rules: tp.Rules) -> Path | None:
+    """The file that decides how a loadable agent plays. A baseline is part of the release."""
+    if name in BASELINES:
+        return None
+    if folder := shipped.folder(name, rules) if name in shipped.NAMES else saved_folder(name):
+        return folder / WEIGHTS
+    return source_file(name) if is_import(name) else Path(name)
+
+
+def _is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
 
 
 def own_rules(name: Name) -> tp.Rules:

@@ -14,8 +14,13 @@ __all__ = ["main"]
 COMMANDS = {
     "train": "train an agent, then evaluate it",
     "evaluate": "measure an agent against others",
+    "compare": "find out which of two agents is better",
+    "tournament": "rank any number of agents",
     "solve": "find an equilibrium of a two-player game",
+    "charts": "draw a solution's strategy, and test common advice against it",
     "exploit": "measure what a player who adapts wins from an agent",
+    "play": "play against the computer",
+    "replay": "step through a hand history, or draw it as a GIF",
 }
 
 MISTAKE, INTERRUPTED = 2, 130

@@ -1,43 +1,44 @@
 """`teenpatti evaluate`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
 import tyro
 
-from .. import BASELINES, load
-from ..evaluation import evaluate
-from ..files import write_json
-from ..loading import latest_run, own_rules
-from .flags import TableFlags, check_writable, parse
-from .output import console
+from .. import BASELINES
+from ..evaluation.effort import Effort, Switch
+from ..evaluation.study import Command, Study
+from ..loading import latest_run
+from .flags import parse
+from .studies import StudyFlags, repeat, run
 
 
 @dataclass(kw_only=True)
-class Flags(TableFlags):
+class Flags(StudyFlags):
     """Seat an agent against copies of each opponent, and play every deal from every seat."""
 
-    agent: tyro.conf.Positional[str | None] = None
-    """A baseline, pretrained, nash, or a run's folder. By default the latest run."""
+    agents: tyro.conf.Positional[tuple[str, ...]] = ()
+    """A baseline, pretrained, nash, a run's folder, module:object, or a Stable-Baselines3 .zip (a
+    pickle: load it only if you trust it). By default the latest run. Name several runs of one
+    recipe for an interval across their training seeds."""
     against: tuple[str, ...] = BASELINES
-    deals: int = 20_000
-    seed: int = 0
-    json: Path | None = None
-    """Also write the results to this file."""
+    """The opponents, named in the same ways."""
+    control_variates: Switch = "auto"
+    """Take out the luck of the cards and the draws; auto does so when it saves time."""
+
+    def study(self, command: Command, agents: tuple[str, ...]) -> Study:
+        effort = Effort(
+            deals=self.deals,
+            precision=self.precision,
+            control_variates=self.control_variates,
+            seed=self.seed,
+        )
+        return Study(command, agents, self.against, self.rules_for(agents), effort)
 
 
 def main(arguments: Sequence[str]) -> None:
     flags = parse("evaluate", Flags, arguments)
-    name = flags.agent or str(latest_run())
-    rules = flags.rules(own_rules(name))
-    check_writable(flags.json)
-    agent, results = load(name, rules), []
-    for opponent in [load(each, rules) for each in flags.against]:
-        result = evaluate(agent, opponent, rules, deals=flags.deals, seed=flags.seed)
-        console.print(
-            f"{result.opponent:<10}{result.mean:+.3f} ({result.low:+.3f} to {result.high:+.3f})"
-        )
-        results.append(asdict(result))
-    if flags.json:
-        write_json(flags.json, {"results": results})
+    if flags.repeat:
+        repeat(flags, flags.repeat, flags.agents)
+    else:
+        run(flags.study("evaluate", flags.agents or (str(latest_run()),)), flags)

@@ -1,0 +1,110 @@
+"""What `evaluate`, `compare` and `tournament` share: flags, tables and files."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+import teenpatti_env as tp
+from teenpatti_env.rules import summary
+from teenpatti_env.writing import write_atomically
+
+from ..evaluation import sheets
+from ..evaluation.blocks import pool
+from ..evaluation.record import Record, changes, read_record, record_of, same_numbers
+from ..evaluation.report import page
+from ..evaluation.study import Findings, Study, conduct
+from ..files import write_json
+from ..loading import own_rules, runs_code, saved_folder
+from .flags import TableFlags, check_writable
+from .output import console, lazy_progress
+
+_WITH_REPEAT = {"repeat", "trust", "workers", "style", "json", "report"}
+_ANY_WIDTH = 10_000
+
+
+@dataclass(kw_only=True)
+class StudyFlags(TableFlags):
+    deals: int | None = None
+    """Deals, or matches, to play from every seat. By default 20,000 deals, or fewer matches."""
+    precision: float | None = None
+    """Choose the deals so that the interval is about this many boots a hand either way."""
+    seed: int = 0
+    """Decides the cards and the draws."""
+    workers: int = 1
+    """Processes to play in. The numbers do not depend on it."""
+    style: bool = False
+    """Also show how each agent plays."""
+    json: Path | None = None
+    """Also write the results to this file, with all that is needed to repeat them."""
+    report: Path | None = None
+    """Also write one self-contained HTML page."""
+    repeat: Path | None = None
+    """Run what this JSON file records again, and say whether the numbers are the same."""
+    trust: bool = False
+    """Let --repeat import the modules, and unpickle the .zip files, that its file names."""
+
+    def rules_for(self, agents: tuple[str, ...]) -> tp.Rules:
+        """Those of the first agent that was made for any, unless the flags say otherwise."""
+        made = [name for name in agents if name == "nash" or saved_folder(name)]
+        return self.rules(own_rules(made[0]) if made else None)
+
+
+def repeat(flags: StudyFlags, path: Path, named: tuple[str, ...]) -> None:
+    if others := [*named, *(f"--{name}" for name in sorted(flags.given - _WITH_REPEAT))]:
+        raise ValueError(f"--repeat takes everything from its file, so leave out {others[0]}")
+    study, before = read_record(path)
+    if not flags.trust and (foreign := [name for name in study.names if runs_code(name)]):
+        raise ValueError(f"{path} would run the code in {foreign[0]}: add --trust if you trust it")
+    after = run(study, flags)
+    verdict = "the same as" if same_numbers(before, after) else "NOT the same as"
+    console.print("; ".join([f"The numbers are {verdict} in {path}", *changes(before, after)]))
+
+
+def run(study: Study, flags: StudyFlags) -> Record:
+    check_writable(flags.json, flags.report)
+    study = replace(study, style=study.style or flags.style or bool(flags.report))
+    findings = _conduct(study, flags.workers)
+    record = record_of(study, findings)
+    try:
+        # Before printing, which ends the command if its reader has gone.
+        if flags.json:
+            write_json(flags.json, record)
+        if flags.report:
+            html = page(study, findings, record)
+            write_atomically(flags.report, html.encode(errors="replace"))
+    finally:
+        _print(study, findings, flags.style)
+    return record
+
+
+def _conduct(study: Study, workers: int) -> Findings:
+    with pool(workers) as executor, lazy_progress(study.command) as show:
+        return conduct(study, executor, show) if sys.stderr.isatty() else conduct(study, executor)
+
+
+def _print(study: Study, findings: Findings, styles: bool) -> None:
+    console.print(f"Rules: {summary(study.rules)}")
+    for sheet in sheets.main_sheets(study, findings):
+        _print_sheet(sheet)
+    console.print(f"\n{sheets.legend(study, findings)}")
+    for style in findings.styles if styles else []:
+        console.print(f"\nHow {style.agent} plays, in {style.hands:,} further hands")
+        for sheet in sheets.style_sheets(style):
+            _print_sheet(sheet)
+
+
+def _print_sheet(sheet: sheets.Sheet) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(sheet.header):
+        table.add_column(name, justify="right" if place else "left", no_wrap=True)
+    for row in sheet.rows:
+        table.add_row(*map(sheets.cell_text, row))
+    # At its full width: a narrow terminal may wrap a line, but must not cut a number short.
+    table.width = console.measure(table, options=console.options.update_width(_ANY_WIDTH)).maximum
+    console.print(f"\n{sheet.title}")
+    console.print(table)
+    if sheet.note:
+        console.print(sheet.note)

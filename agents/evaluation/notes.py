@@ -1,0 +1,85 @@
+"""A sitting that takes notes on the hero: each decision, each hand, and enough to replay one."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.engine.table import BETTING
+from teenpatti_env.game import Game
+from teenpatti_env.seating import Decisions
+from teenpatti_env.tables import Flags, Rows
+
+from .sitting import HERO, Block, Sitting
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Notes(Sitting):
+    def __init__(self, agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules, block: Block) -> None:
+        super().__init__([opponent, agent], rules, block)
+        self._start = self.tables.take(self.rows)
+        self._notes: dict[str, list[Columns]] = defaultdict(list)
+        self._blind_bets = np.zeros(len(self.rows), np.int64)
+        self.play_out(self._watch)
+        self.moves, self.turns, self.answers, self.endings = (
+            _joined(self._notes.pop(kind)) for kind in ("moves", "turns", "answers", "endings")
+        )
+
+    def replay(self, row: int) -> Game:
+        game = self._start._game(row)
+        for action in self.moves["action"][self.moves["row"] == row].tolist():
+            game.step(action)
+        return game
+
+    def play(self, rows: Rows, actions: Rows) -> Flags:
+        table = self.tables._table
+        played = table.hands_played[rows]
+        self._note("moves", row=rows.astype(np.int32), action=actions.astype(np.int8))
+        hand_ended = super().play(rows, actions)
+        # When hands that need no decision end in the same step, the first leaves no record.
+        ended, last = rows[table.hands_played[rows] == played + 1], table.last_hand
+        hero = self.hero[ended]
+        self._note(
+            "endings",
+            row=ended,
+            hand=table.hands_played[ended] - 1,
+            boots=(last.won[ended, hero] - last.paid[ended, hero]) / self.tables.rules.boot,
+            seat=(hero - last.dealer[ended] - 1) % self.players,
+            strength=last.strength[ended, hero],
+            blind_bets=self._blind_bets[ended],
+        )
+        self._blind_bets[rows[hand_ended]] = 0
+        return hand_ended
+
+    def _watch(self, decisions: Decisions) -> None:
+        table, rows, actions = self.tables._table, decisions.rows, decisions.actions
+        hand, hero, asker = table.hand, self.hero[rows], table.betting.asker[rows]
+        asker_wins = hand.strength[rows, asker] > hand.strength[rows, decisions.seats]
+        answered = (actions >= tp.Action.ACCEPT) & ((asker == hero) | (decisions.seats == hero))
+        self._note(
+            "answers",
+            hero_asked=(asker == hero)[answered],
+            accepted=(actions == tp.Action.ACCEPT)[answered],
+            hero_ahead=(asker_wins == (asker == hero))[answered],
+        )
+        turn = (actions < tp.Action.ACCEPT) & (decisions.agent == HERO)
+        rows, hero, actions = rows[turn], hero[turn], actions[turn]
+        seen = table.betting.seen[rows, hero] != 0
+        self._blind_bets[rows] += ~seen & np.isin(actions, [tp.Action.CHAAL, tp.Action.RAISE])
+        rivals = (hand.status[rows] == BETTING).sum(axis=1) + table.betting.all_in[rows] - 1
+        strength = hand.percentile[rows, hero]
+        self._note("turns", action=actions, seen=seen, strength=strength, rivals=rivals)
+
+    def _note(self, kind: str, **columns: NDArray[Any]) -> None:
+        self._notes[kind].append(columns)
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def pooled(sittings: list[Notes], kind: str) -> Columns:
+    return _joined([getattr(notes, kind) for notes in sittings])

@@ -1,0 +1,144 @@
+"""Findings as one HTML page that loads nothing and runs nothing."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from teenpatti_env.rules import summary
+
+from ..loading import saved_folder
+from ..saved import describe
+from . import charts, sheets
+from .notable import Notable
+from .record import Record
+from .sheets import Cell, Sheet
+from .study import Findings, Study
+from .styles import Style
+
+_LARGEST = 1e15  # a curve comes from a file, which may hold anything
+
+
+def page(study: Study, findings: Findings, record: Record) -> str:
+    subject = "Tournament" if study.command == "tournament" else " and ".join(study.agents)
+    tables = sheets.main_sheets(study, findings)
+    parts = [
+        f"<h1>{escape(subject)}</h1>",
+        f"<p>Teen Patti: {escape(summary(study.rules))}. ",
+        f"{escape(sheets.legend(study, findings))}</p>",
+        _section("Results", _grid(_result_charts(study, findings)) + "".join(map(_table, tables))),
+        _section("Learning", _grid(c for name in study.agents for c in _learning(name))),
+        *(_style(style, unfolded=n == 0) for n, style in enumerate(findings.styles)),
+        _section("To repeat this", _table(_provenance(record))),
+    ]
+    template = Template(Path(__file__).with_name("report.html").read_text("utf-8"))
+    return template.substitute(title=escape(subject), body="\n".join(parts))
+
+
+def _result_charts(study: Study, findings: Findings) -> Iterator[str]:
+    if ranking := findings.ranking:
+        yield charts.error_bars("Cross-play", [(each.agent, each.cross_play) for each in ranking])
+        yield charts.error_bars("Mixed tables", [(each.agent, each.mixed) for each in ranking])
+        return
+    if findings.joint:
+        title = " less ".join(study.agents) if study.command == "compare" else "Mean of the runs"
+        joint = [(each.results[0].opponent, each.estimate) for each in findings.joint]
+        yield charts.error_bars(title, joint)
+    for name in study.agents:
+        own = [(each.opponent, each.estimate) for each in findings.results if each.agent == name]
+        yield charts.error_bars(f"Boots a hand for {name}, against", own)
+
+
+def _learning(name: str) -> Iterator[str]:
+    folder = saved_folder(name)
+    curve = describe(folder).details.get("curve") if folder else None
+    series: dict[str, list[tuple[float, float]]] = {}
+    for point in curve if isinstance(curve, list) else []:
+        for key, value in point.items() if isinstance(point, dict) else []:
+            if _is_number(value) and _is_number(point.get("steps")):
+                series.setdefault(key, []).append((point["steps"], value))
+    against: dict[str, charts.Line] = {
+        key.removeprefix("against/"): line for key, line in series.items() if "against/" in key
+    }
+    if against:
+        yield charts.lines(f"{name}: reward in training, against", against, "steps")
+    for key in ("reward_a_step", "exploitability", "entropy"):
+        if key in series:
+            yield charts.lines(f"{name}: {key}", {key: series[key]}, "steps")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value) < _LARGEST
+
+
+def _style(style: Style, unfolded: bool) -> str:
+    blind = list(zip(sheets.blind_labels(style), style.blind_rounds, strict=True))
+    figures = [charts.shares("Rounds stayed blind, as a share of hands", blind)]
+    if seen := [rates for rates in style.rates if rates.holding != "blind"]:
+        series: dict[str, charts.Line] = {
+            kind: [(place, 100 * getattr(rates, kind)) for place, rates in enumerate(seen)]
+            for kind in ("packs", "raises", "bluffs", "shows", "sideshows")
+        }
+        labels = [rates.holding for rates in seen]
+        figures.append(charts.lines("Percent of seen turns", series, "hand strength", labels))
+    for title, groups in (("seat", style.by_seat), ("hand dealt", style.by_category)):
+        rows = [(each.group, each.boots) for each in groups]
+        figures.append(charts.error_bars(f"Boots a hand by {title}", rows))
+    tables = _table(sheets.rates_sheet(style)) + _table(sheets.sideshows_sheet(style))
+    return (
+        f"<details{' open' * unfolded}><summary><h2>How {escape(style.agent)} plays</h2></summary>"
+        f"<p>From {style.hands:,} further hands, against all its opponents together.</p>"
+        f"{_grid(figures)}{tables}"
+        f"<h3>Biggest wins</h3>{_grid(map(_hand, style.wins), 'hands')}"
+        f"<h3>Biggest losses</h3>{_grid(map(_hand, style.losses), 'hands')}</details>"
+    )
+
+
+def _hand(hand: Notable) -> str:
+    def line(text: str) -> str:
+        return f"<b>{escape(text)}</b>" if text.startswith(f"{hand.seat} ") else escape(text)
+
+    seats = [f"{seat} holds {cards}" for seat, cards in enumerate(hand.hands)]
+    seats += [f"turned up: {hand.turn_up}"] if hand.turn_up else []
+    file = f"<details><summary>As a file</summary><pre>{escape(hand.history or '')}</pre></details>"
+    return (
+        f"<article><h4>{hand.boots:+g} boots from seat {hand.seat},"
+        f" against {escape(hand.opponent)}</h4><p>{'<br>'.join(map(line, seats))}</p>"
+        f"<p>{', '.join(map(line, hand.moves))}</p>{file if hand.history else ''}</article>"
+    )
+
+
+def _provenance(record: Record) -> Sheet:
+    rows: list[list[Cell]] = [
+        [key, ", ".join(f"{name} {value}" for name, value in record[key].items())]
+        for key in ("rules", "versions")
+    ]
+    rows += [[name, f"SHA-256 {sha}"] for name, sha in record["checksums"].items() if sha]
+    return Sheet("", [], rows)
+
+
+def _table(sheet: Sheet) -> str:
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in sheet.header)
+    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in sheet.rows)
+    note = f'<p class="note">{escape(sheet.note)}</p>' if sheet.note else ""
+    return (
+        f'<div class="{"sheet" if head else "facts"}"><h3>{escape(sheet.title)}</h3>'
+        f"<table><tr>{head}</tr>{rows}</table>{note}</div>"
+    )
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return f"<td>{escape(cell)}</td>"
+    kind = "noise" if cell.within_noise else "gain" if cell.mean > 0 else "loss"
+    return f'<td class="{kind}">{sheets.cell_text(cell)}</td>'
+
+
+def _grid(parts: Iterable[str], kind: str = "charts") -> str:
+    inside = "".join(parts)
+    return f'<div class="{kind}">{inside}</div>' if inside else ""
+
+
+def _section(title: str, content: str) -> str:
+    return f"<section><h2>{title}</h2>{content}</section>" if content else ""

@@ -1,0 +1,101 @@
+"""A block of deals, each played once from every seat."""
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+import teenpatti_env as tp
+from teenpatti_env.engine.setup import substream
+from teenpatti_env.engine.table import SITTING_OUT
+from teenpatti_env.seating import Decisions, Seating
+from teenpatti_env.tables import Flags, Rows
+
+from ..bots import seated
+from .memoryless import SpotChecked
+from .moments import Numbers
+
+HERO = 1  # in a duel: the agent being measured, among copies of agent 0
+
+
+class Draw(IntEnum):
+    """What a block needs random numbers for."""
+
+    CARDS = 0
+    ACTIONS = 1
+    SPARE_CARDS = 2
+    LINEUPS = 3
+
+
+class Block(NamedTuple):
+    seed: np.random.SeedSequence
+    deals: int
+
+    def rng(self, draw: Draw) -> np.random.Generator:
+        return np.random.default_rng(substream(self.seed, draw))
+
+    def dealt(self, rules: tp.Rules, draw: Draw = Draw.CARDS) -> tp.Tables:
+        tables = tp.Tables(self.deals, rules, substream(self.seed, draw), autoreset=False)
+        tables._restart(tables._all)
+        return tables
+
+
+class Sitting(Seating):
+    """A table for each deal and seat: row `deal * players + turn`.
+
+    `lineups` gives each deal's agents by seat, and they move one seat along at each turn.
+    Without it, agent `HERO` plays copies of agent 0.
+    """
+
+    def __init__(
+        self, agents: Sequence[tp.Agent], rules: tp.Rules, block: Block, lineups: Rows | None = None
+    ) -> None:
+        self.players = players = rules.players
+        self.rows = np.arange(block.deals * players)
+        self.checked = [SpotChecked(seated(agent, rules)) for agent in agents]
+        tables = block.dealt(rules).take(self.rows // players)
+        super().__init__(tables, self.checked, block.rng(Draw.ACTIONS), heroes=lineups is None)
+        self.hero[:] = self.rows % players
+        if lineups is None:
+            self.agent_at[self.rows, self.hero] = HERO
+        else:
+            places = np.arange(players) - self.hero[:, None]
+            self.agent_at[:] = lineups[self.rows[:, None] // players, places]
+        self.hands = np.full(self.agent_at.shape, float(rules.hands == 1))
+        """How many hands each seat was dealt into."""
+        self._counted = np.zeros(len(self.rows), np.int64)
+        self._dealt_in = np.ones(self.agent_at.shape, np.bool_)
+
+    def play_out(self, watch: Callable[[Decisions], None] | None = None) -> None:
+        self.advance(self.rows, watch)
+        for agent in self.checked:
+            agent.check()
+
+    def play(self, rows: Rows, actions: Rows) -> Flags:
+        hand_ended = super().play(rows, actions)
+        if self.tables.rules.hands > 1 and hand_ended.any():
+            self._count_hands(rows[hand_ended])
+        return hand_ended
+
+    def _count_hands(self, rows: Rows) -> None:
+        table, seats = self.tables._table, slice(self.players)
+        ended = table.hands_played[rows] - self._counted[rows]
+        self._counted[rows] += ended
+        # Hands that need no decision end in the same step, and only the last leaves a record.
+        # A seat that was broke by then is counted as playing just the first.
+        lasted = table.last_hand.status[rows, seats] != SITTING_OUT
+        self.hands[rows] += np.where(lasted, ended[:, None], self._dealt_in[rows])
+        self._dealt_in[rows] = table.hand.status[rows, seats] != SITTING_OUT
+
+    def boots(self) -> Numbers:
+        """What each seat has won. From the chips, since `reward="win"` does not pay them."""
+        table = self.tables._table
+        gained = table.chips[:, : self.players] - table.rules.chips[:, None]
+        boots: Numbers = gained / self.tables.rules.boot
+        return boots
+
+    def by_deal(self, by_row: Numbers) -> Numbers:
+        """The mean over each deal's turns."""
+        means: Numbers = by_row.reshape(-1, self.players, *by_row.shape[1:]).mean(axis=1)
+        return means

@@ -1,0 +1,159 @@
+"""How an agent plays: what it does with which cards, and where its winnings come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+import teenpatti_env as tp
+from teenpatti_env.agent import name_of
+from teenpatti_env.checks import whole_number
+from teenpatti_env.ranking import strength_name
+from teenpatti_env.rules import resolve
+from teenpatti_env.variants.classic import CATEGORIES
+
+from ..streams import Purpose, stream
+from .effort import STYLE, default_deals
+from .moments import Estimate
+from .notable import Notable, notable
+from .notes import Columns, Notes, pooled
+from .sitting import Block
+
+BANDS = (0, 25, 50, 75, 90, 100)  # of strength, in percent
+MOST_BLIND = 5  # longer spells are counted with this one
+MAX_DEALS = 100_000  # every move is kept
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Shares of the agent's turns. Looking, and answering a sideshow, are not turns."""
+
+    holding: str
+    turns: int
+    packs: float
+    raises: float
+    bluffs: float
+    """Raises with a hand that is more likely than not to lose to its rivals' unknown cards."""
+    shows: float
+    sideshows: float
+
+
+@dataclass(frozen=True)
+class Sideshows:
+    asked: int
+    accepted: int
+    won: int
+    """By the agent, of those accepted."""
+
+
+@dataclass(frozen=True)
+class Winnings:
+    group: str
+    hands: int
+    boots: Estimate
+    """A hand. Its interval takes the hands as independent, so it is only a guide."""
+
+
+@dataclass(frozen=True)
+class Style:
+    agent: str
+    hands: int
+    blind_rounds: tuple[float, ...]
+    """The share of hands in which it made 0, 1, 2... blind bets."""
+    rates: tuple[Rates, ...]
+    sideshows_by_it: Sideshows
+    sideshows_of_it: Sideshows
+    by_seat: tuple[Winnings, ...]
+    by_category: tuple[Winnings, ...]
+    wins: tuple[Notable, ...]
+    losses: tuple[Notable, ...]
+
+
+def style(
+    agent: tp.Agent,
+    opponents: Sequence[tp.Agent],
+    rules: tp.Rules | str | None = None,
+    *,
+    deals: int | None = None,
+    seed: int = 0,
+) -> Style:
+    """Watch `deals` against each opponent, all taken together."""
+    rules = resolve(rules, {})
+    if not opponents:
+        raise ValueError("style needs at least one opponent")
+    deals = default_deals(rules) // 5 if deals is None else deals
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    with threadpool_limits(1, "blas"):
+        sittings = [
+            Notes(agent, opponent, rules, Block(stream(seed, Purpose.EVALUATION, STYLE, n), deals))
+            for n, opponent in enumerate(opponents)
+        ]
+    endings, answers = pooled(sittings, "endings"), pooled(sittings, "answers")
+    blind = np.bincount(np.minimum(endings["blind_bets"], MOST_BLIND))
+    seats = [f"seat {seat}" for seat in range(rules.players)]
+    return Style(
+        agent=name_of(agent),
+        hands=len(endings["boots"]),
+        blind_rounds=tuple((blind / blind.sum()).tolist()),
+        rates=_rates(pooled(sittings, "turns")),
+        sideshows_by_it=_sideshows(answers, answers["hero_asked"]),
+        sideshows_of_it=_sideshows(answers, ~answers["hero_asked"]),
+        by_seat=_winnings(endings["boots"], endings["seat"], seats),
+        by_category=_by_category(endings, rules),
+        wins=notable(sittings, +1),
+        losses=notable(sittings, -1),
+    )
+
+
+def _rates(turns: Columns) -> tuple[Rates, ...]:
+    action, seen, strength = turns["action"], turns["seen"], turns["strength"]
+    raises = action == tp.Action.RAISE
+    bluffs = raises & seen & (strength ** turns["rivals"] < 0.5)
+    kinds = (
+        action == tp.Action.PACK,
+        raises,
+        bluffs,
+        action == tp.Action.SHOW,
+        action == tp.Action.SIDESHOW,
+    )
+    groups = {"blind": ~seen & (action != tp.Action.LOOK)} | {
+        f"{low}-{high}%": seen & (100 * strength >= low) & (100 * strength < high)
+        for low, high in pairwise(BANDS)
+    }
+    return tuple(
+        Rates(name, int(own.sum()), *(float(kind[own].mean()) for kind in kinds))
+        for name, own in groups.items()
+        if own.any()
+    )
+
+
+def _sideshows(answers: Columns, asked: NDArray[np.bool_]) -> Sideshows:
+    accepted = asked & answers["accepted"]
+    return Sideshows(*(int(x.sum()) for x in (asked, accepted, accepted & answers["hero_ahead"])))
+
+
+def _by_category(endings: Columns, rules: tp.Rules) -> tuple[Winnings, ...]:
+    strengths, places = np.unique(endings["strength"], return_inverse=True)
+    categories = [_category(strength_name(strength, rules)) for strength in strengths.tolist()]
+    names = list(dict.fromkeys(categories))
+    groups = np.array([names.index(category) for category in categories], np.int64)
+    return _winnings(endings["boots"], groups[places], names)
+
+
+def _category(hand: str) -> str:
+    if hand.isdigit():
+        return f"{int(hand) // 100}00s"
+    return next((name for name in CATEGORIES if hand.startswith(name)), hand.split()[0])
+
+
+def _winnings(boots: NDArray[Any], groups: NDArray[Any], names: list[str]) -> tuple[Winnings, ...]:
+    parts = {name: boots[groups == number] for number, name in enumerate(names)}
+    return tuple(
+        Winnings(name, len(own), Estimate.around(own.mean(), own.var(ddof=1) / len(own), len(own)))
+        for name, own in parts.items()
+        if len(own) > 1
+    )

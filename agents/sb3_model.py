@@ -33,16 +33,13 @@ class Sb3Model:
         import torch
         from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-        chances: Floats
         if not hasattr(self.policy, "get_distribution"):  # DQN and its kin play greedily
             best = self.policy.predict(observation, deterministic=True)[0]
-            chances = np.eye(ACTIONS, dtype=np.float32)[best]
-            return chances
+            return np.array(best[:, None] == np.arange(ACTIONS), np.float32)
         masks = [action_mask != 0] if isinstance(self.policy, MaskableActorCriticPolicy) else []
         with torch.no_grad():
             answer = self.policy.get_distribution(torch.from_numpy(observation), *masks)
-            chances = answer.distribution.probs.numpy().copy()
-        return chances
+            return np.array(answer.distribution.probs.numpy(), np.float32)
 
 
 def load_model(path: Path, name: str) -> Sb3Model:

@@ -28,7 +28,7 @@ _ANY_WIDTH = 10_000
 @dataclass(kw_only=True)
 class StudyFlags(TableFlags):
     deals: int | None = None
-    """Deals, or matches, to play from every seat. By default 20,000 deals, or fewer matches."""
+    """Deals, or matches, to play from every seat. By default 20,000, or fewer long ones."""
     precision: float | None = None
     """Choose the deals so that the interval is about this many boots a hand either way."""
     seed: int = 0

@@ -18,7 +18,7 @@ class _Scale:
     """From values to places, with round numbers to mark."""
 
     def __init__(self, values: Sequence[float], start: float, end: float) -> None:
-        low, high = min(0, *values), max(0, *values)
+        low, high = min([0.0, *values]), max([0.0, *values])
         self.low, self.high = (low, high) if high - low > 1e-9 else (-1, 1)
         self.start, self.end = start, end
 
@@ -35,7 +35,7 @@ class _Scale:
 
 def error_bars(title: str, rows: Sequence[tuple[str, Estimate]]) -> str:
     left, bottom = _margin([label for label, _ in rows]), _ROW * len(rows)
-    x = _Scale([end for _, each in rows for end in (each.low, each.high)] or [0], left, WIDTH - 120)
+    x = _Scale([end for _, each in rows for end in (each.low, each.high)], left, WIDTH - 120)
     parts = _columns(x, bottom)
     for place, (label, each) in enumerate(rows):
         y = _ROW * place + _ROW // 2

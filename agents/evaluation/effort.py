@@ -34,8 +34,9 @@ _FEWEST = 1 / 4  # of the pilot's deals: fewer would make the interval itself un
 
 
 def default_deals(rules: tp.Rules) -> int:
-    """Enough to tell the baselines apart in a second or so each."""
-    return 20_000 if rules.hands == 1 else max(min(10_000 // rules.hands, 5_000), 100)
+    """A second or two against each baseline. Matches take long, and so do hands with big pots."""
+    deals = 20_000 if rules.pot_limit and rules.pot_limit <= 128 else 4_000
+    return deals if rules.hands == 1 else max(min(15_000 // rules.hands, deals // 4), 100)
 
 
 @dataclass(frozen=True, kw_only=True)

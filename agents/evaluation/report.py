@@ -22,12 +22,13 @@ _LARGEST = 1e15  # a curve comes from a file, which may hold anything
 
 def page(study: Study, findings: Findings, record: Record) -> str:
     subject = "Tournament" if study.command == "tournament" else " and ".join(study.agents)
-    tables = sheets.main_sheets(study, findings)
+    tables = [_table(sheet) for sheet in sheets.main_sheets(study, findings)]
+    beside = [tables.pop(0)] if len(study.agents) == 1 else []
     parts = [
         f"<h1>{escape(subject)}</h1>",
         f"<p>Teen Patti: {escape(summary(study.rules))}. ",
         f"{escape(sheets.legend(study, findings))}</p>",
-        _section("Results", _grid(_result_charts(study, findings)) + "".join(map(_table, tables))),
+        _section("Results", _grid([*_result_charts(study, findings), *beside]) + "".join(tables)),
         _section("Learning", _grid(c for name in study.agents for c in _learning(name))),
         *(_style(style, unfolded=n == 0) for n, style in enumerate(findings.styles)),
         _section("To repeat this", _table(_provenance(record))),
@@ -97,7 +98,8 @@ def _style(style: Style, unfolded: bool) -> str:
 
 def _hand(hand: Notable) -> str:
     def line(text: str) -> str:
-        return f"<b>{escape(text)}</b>" if text.startswith(f"{hand.seat} ") else escape(text)
+        tag = "b" if text.startswith(f"{hand.seat} ") else "span"
+        return f"<{tag}>{escape(text)}</{tag}>"
 
     seats = [f"{seat} holds {cards}" for seat, cards in enumerate(hand.hands)]
     seats += [f"turned up: {hand.turn_up}"] if hand.turn_up else []

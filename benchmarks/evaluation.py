@@ -1,0 +1,113 @@
+"""Evaluation: what control variates save, whether the intervals are honest, and plain speed.
+
+Each part plays a trained agent against `textbook`.
+"""
+
+import resource
+import time
+from statistics import mean, stdev
+from typing import Literal
+
+import tyro
+
+import teenpatti_env as tp
+from teenpatti_agents import evaluate, load
+from teenpatti_agents.evaluation.blocks import measure, pool
+from teenpatti_agents.evaluation.contests import Duel, boots_a_hand
+from teenpatti_agents.evaluation.luck import PILOT_HANDS, fit_luck
+from teenpatti_agents.evaluation.moments import Estimate, Numbers
+from teenpatti_agents.evaluation.sitting import Block, Sitting
+from teenpatti_agents.solver import exact_value
+from teenpatti_agents.streams import Purpose, stream
+
+TEXTBOOK = load("textbook")
+HANDS, ROUNDS = 262_144, 8
+SEEDS, SEEDS_A_FIT, DEALS_A_SEED = 400, 80, 2000
+
+
+class Plain(Duel):
+    """Columns for each seat's hand on its own, whose variances are those of plain averaging."""
+
+    def play(self, block: Block) -> Numbers:
+        sitting = Sitting([self.opponent, self.agent], self.rules, block)
+        sitting.play_out()
+        return sitting.boots()[sitting.rows, sitting.hero].reshape(block.deals, -1)
+
+
+def variance(agent: tp.Agent, rules: tp.Rules) -> None:
+    fit_luck(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT), hands=1)  # compiles
+    started = time.process_time()
+    luck = fit_luck(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT))
+    print(f"pilot of {PILOT_HANDS:,} hands and fit: {time.process_time() - started:.1f} s of CPU")
+    duels = {
+        "plain": Plain(agent, TEXTBOOK, rules),
+        "every seat": Duel(agent, TEXTBOOK, rules),
+        "control variates": Duel(agent, TEXTBOOK, rules, luck),
+    }
+    spread, seconds = dict.fromkeys(duels, 0.0), dict.fromkeys(duels, 0.0)
+    for turn in range(ROUNDS):  # in turns, so that a slow spell hits them all
+        for name, duel in duels.items():
+            started = time.process_time()
+            seed = stream(turn, Purpose.EVALUATION)
+            moments = measure(duel, seed, HANDS // ROUNDS // rules.players)
+            seconds[name] += time.process_time() - started
+            figures = (
+                [moments.mean(seat) for seat in range(rules.players)]
+                if name == "plain"
+                else [boots_a_hand(moments)] * rules.players**2
+            )
+            spread[name] += sum(map(moments.variance, figures)) * moments.count / rules.players
+    print(f"{'':<18}{'variance a hand':>16}{'µs a hand':>11}{'fewer hands':>13}{'less time':>11}")
+    for name in duels:
+        saving = spread["plain"] / spread[name]
+        print(
+            f"{name:<18}{spread[name] / ROUNDS:>16.2f}{1e6 * seconds[name] / HANDS:>11.1f}"
+            f"{saving:>13.1f}{saving * seconds['plain'] / seconds[name]:>11.1f}"
+        )
+
+
+def coverage(agent: tp.Agent, rules: tp.Rules) -> None:
+    exact = exact_value(agent, TEXTBOOK, rules)
+    print(f"exact value {exact:+.4f}; {SEEDS} seeds of {DEALS_A_SEED:,} deals")
+    for corrected in (False, True):
+        estimates, luck = [], None
+        for seed in range(SEEDS):
+            if corrected and seed % SEEDS_A_FIT == 0:
+                luck = fit_luck(agent, TEXTBOOK, rules, stream(seed, Purpose.PILOT))
+            duel = Duel(agent, TEXTBOOK, rules, luck)
+            moments = measure(duel, stream(seed, Purpose.EVALUATION), DEALS_A_SEED)
+            estimates.append(moments.estimate(boots_a_hand(moments)))
+        means = [estimate.mean for estimate in estimates]
+        pooled = Estimate.around(mean(means), stdev(means) ** 2 / SEEDS, SEEDS)
+        covered = mean(estimate.low <= exact <= estimate.high for estimate in estimates)
+        print(
+            f"{'control variates' if corrected else 'every seat':<18}"
+            f"mean {pooled.mean:+.4f} ± {pooled.margin:.4f}, covered in {covered:.1%}"
+        )
+
+
+def speed(agent: tp.Agent, rules: tp.Rules) -> None:
+    evaluate(agent, TEXTBOOK, rules, deals=2)  # compiles
+    for hands, workers in ((100_000, 1), (1_000_000, 1), (1_000_000, 2)):
+        started, deals = time.perf_counter(), hands // rules.players
+        with pool(workers) as executor:
+            evaluate(agent, TEXTBOOK, rules, deals=deals, control_variates="off", executor=executor)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        memory = f", peak memory {peak:.0f} MB" if workers == 1 else ", their start included"
+        print(
+            f"{hands:>9,} hands, {workers} workers: {time.perf_counter() - started:.1f} s{memory}"
+        )
+
+
+def main(
+    part: Literal["variance", "coverage", "speed"],
+    /,
+    agent: str = "pretrained",
+    preset: str | None = None,
+) -> None:
+    rules = tp.Rules.preset(preset or ("heads_up" if part == "coverage" else "standard"))
+    {"variance": variance, "coverage": coverage, "speed": speed}[part](load(agent, rules), rules)
+
+
+if __name__ == "__main__":
+    tyro.cli(main)

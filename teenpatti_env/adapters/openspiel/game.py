@@ -1,0 +1,94 @@
+"""The game as OpenSpiel describes one: its parameters and its bounds."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pyspiel
+
+from ...actions import ACTIONS
+from ...cards import DECK
+from ...game import Game
+from ...rules import MAX_PLAYERS, Rules, cards_in_deal, resolve
+from .observer import Observer
+from .state import TeenPattiState
+
+# A parameter has one type, and in a game's string 999 would be read as a number.
+NONE, NINES = -1, "nine_nine_nine"
+_OPTIONAL = ("pot_limit", "stake_limit", "blind_limit", "chips")
+_LARGEST = 2**31 - 1
+
+
+def _parameters(rules: Rules) -> dict[str, Any]:
+    parameters = {name: NONE if value is None else value for name, value in asdict(rules).items()}
+    for name in _OPTIONAL:
+        if parameters[name] > _LARGEST:
+            raise ValueError(f"{name} must be at most {_LARGEST:,} in OpenSpiel")
+    return parameters | {"variant": NINES if rules.variant == "999" else rules.variant}
+
+
+def _rules(parameters: dict[str, Any]) -> Rules:
+    translated: dict[str, Any] = {name: None for name in _OPTIONAL if parameters.get(name) == NONE}
+    if parameters.get("variant") == NINES:
+        translated["variant"] = "999"
+    return resolve(None, parameters | translated)
+
+
+GAME_TYPE = pyspiel.GameType(
+    short_name="python_teenpatti",
+    long_name="Teen Patti",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=MAX_PLAYERS,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=_parameters(Rules()),
+)
+
+
+def _bounds(rules: Rules) -> Any:
+    """Safe bounds, not tight ones."""
+    all_chips = rules.players * -(-rules.chips // rules.boot) if rules.chips else float("inf")
+    betting = min(rules.pot_limit or all_chips, all_chips)
+    # No bet is above four times the pot before it.
+    most = 1 if rules.reward == "win" else min(5 * betting * rules.hands, all_chips)
+    # A move pays a boot or more, but for each seat's look, pack and last few chips. OpenSpiel
+    # takes the same number as its bound on chance nodes.
+    moves = betting + 3 * rules.players + cards_in_deal(rules)
+    return pyspiel.GameInfo(
+        num_distinct_actions=ACTIONS,
+        max_chance_outcomes=DECK,
+        num_players=rules.players,
+        min_utility=-most,
+        max_utility=most,
+        utility_sum=0.0,
+        max_game_length=int(min(moves * rules.hands, _LARGEST // 2)),
+    )
+
+
+class TeenPattiGame(pyspiel.Game):  # type: ignore[misc]
+    """Its parameters are the fields of `Rules`, with -1 for None."""
+
+    def __init__(self, params: dict[str, Any] | None = None) -> None:
+        self.rules = _rules(params or {})
+        self._undealt = Game(self.rules, 0)  # shared: every clone starts as a new initial state
+        super().__init__(GAME_TYPE, _bounds(self.rules), _parameters(self.rules))
+
+    def new_initial_state(self) -> TeenPattiState:
+        return TeenPattiState(self, self._undealt)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+        return Observer(iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False), params)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.rules,)  # OpenSpiel's own pickling would drop `rules`
+
+
+def load_game(rules: Rules | str | None = None, **overrides: Any) -> TeenPattiGame:
+    """`pyspiel.load_game("python_teenpatti")` from `Rules` or a preset's name."""
+    return TeenPattiGame(_parameters(resolve(rules, overrides)))

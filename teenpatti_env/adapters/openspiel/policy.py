@@ -1,0 +1,24 @@
+"""An agent as an OpenSpiel policy."""
+
+from typing import Any
+
+from open_spiel.python.policy import Policy
+
+from ...agent import Agent, ask
+from .state import TeenPattiState
+
+
+class AgentPolicy(Policy):  # type: ignore[misc]
+    """`agent` in every seat, for OpenSpiel's best responses and expected values."""
+
+    def __init__(self, game: Any, agent: Agent) -> None:
+        super().__init__(game, list(range(game.num_players())))
+        self.agent = agent
+
+    def action_probabilities(
+        self, state: TeenPattiState, player_id: int | None = None
+    ) -> dict[int, float]:
+        observation, mask = state.engine.observe(state.current_player())
+        chances = ask(self.agent, observation[None], mask[None])[0].astype(float)
+        chances /= chances.sum()  # OpenSpiel checks sums to more digits than float32 has
+        return {action: float(chances[action]) for action in mask.nonzero()[0].tolist()}

@@ -1,0 +1,62 @@
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from teenpatti_env.checks import MissingExtra
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+# What each example needs, and the extra that brings it.
+NEEDS = {
+    "sb3_maskable_ppo": ("sb3_contrib", "train"),
+    "sb3_ppo": ("stable_baselines3", "train"),
+    "sb3_dqn": ("stable_baselines3", "train"),
+    "torchrl_ppo": ("torchrl", "torchrl"),
+    "tianshou_ppo": ("tianshou", "tianshou"),
+    "openspiel_deep_cfr": ("open_spiel.python.pytorch.deep_cfr", "openspiel"),
+    "rllib_selfplay": ("ray.rllib", "rllib"),
+}
+RUN_ELSEWHERE = {"rllib_selfplay", "language_model"}
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")
+@pytest.mark.parametrize("name", sorted({p.stem for p in EXAMPLES.glob("*.py")} - RUN_ELSEWHERE))
+def test_an_example_trains_and_hands_its_agent_to_evaluation(name, monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [name, "--quick"])
+    runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+    assert "Result(opponent='random', mean=" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", NEEDS)
+def test_an_example_without_its_framework_names_the_extra(name, monkeypatch):
+    module, extra = NEEDS[name]
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(MissingExtra, match=f"'{extra}' extra"):
+        runpy.run_path(str(EXAMPLES / f"{name}.py"))
+
+
+@pytest.mark.parametrize(
+    ("adapter", "module", "extra"),
+    [
+        ("sb3", "stable_baselines3", "train"),
+        ("rllib", "ray.rllib", "rllib"),
+        ("openspiel", "pyspiel", "openspiel"),
+    ],
+)
+def test_an_adapter_without_its_framework_names_the_extra(adapter, module, extra, monkeypatch):
+    name = f"teenpatti_env.adapters.{adapter}"
+    monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.delitem(sys.modules, name, raising=False)
+    with pytest.raises(MissingExtra, match=f"'{extra}' extra"):
+        __import__(name)
+
+
+def test_importing_the_game_imports_no_framework():
+    code = "import sys, teenpatti_env; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    frameworks = {"torch", "stable_baselines3", "torchrl", "tianshou", "ray", "pyspiel"}
+    assert "teenpatti_env" in loaded
+    assert not frameworks & set(loaded)

@@ -59,6 +59,8 @@ class Strategy:
 
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
+        if tp.fields(observation).seats.paid[:, 2:].any():  # a third player
+            raise self._other_game()
         rows = self.first_row[self._find(self.points, self._point_order, betting_keys(observation))]
         hands = hand_keys(observation)
         seen = hands != 0

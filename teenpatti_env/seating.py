@@ -71,16 +71,21 @@ class Seating:
         """Play for the agents until each table is finished or it is the caller's turn."""
         seat = self.tables._table.seat
         while len(rows := rows[~self.finished(rows)]):
-            acting: NDArray[np.int64] = self.agent_at[rows, seat[rows]]
-            rows, acting = rows[acting != CALLER], acting[acting != CALLER]
-            actions = np.empty(len(rows), np.int64)
-            for number in np.flatnonzero(np.bincount(acting)):
-                its_turn = acting == number
-                seats, observation, mask = self.tables._observe(rows[its_turn])
-                chances = ask(self.agents[number], observation, mask)
-                actions[its_turn] = drawn = sample_actions(chances, self.rng)
-                if watch:
-                    watch(Decisions(number, rows[its_turn], seats, observation, mask, chances, drawn))
-            hand_ended = self.play(rows, actions)
+            rows = rows[self.agent_at[rows, seat[rows]] != CALLER]
+            hand_ended = self.play(rows, self.decide(rows, watch))
             if one_hand:
                 rows = rows[~hand_ended]
+
+    def decide(self, rows: Rows, watch: Callable[[Decisions], None] | None = None) -> Rows:
+        """The actions of the agents whose turn it is at these tables."""
+        acting: NDArray[np.int64] = self.agent_at[rows, self.tables._table.seat[rows]]
+        actions = np.empty(len(rows), np.int64)
+        for number in np.flatnonzero(np.bincount(acting)).tolist():
+            its_turn = acting == number
+            its_rows = rows[its_turn]
+            seats, observation, mask = self.tables._observe(its_rows)
+            chances = ask(self.agents[number], observation, mask)
+            actions[its_turn] = drawn = sample_actions(chances, self.rng)
+            if watch:
+                watch(Decisions(number, its_rows, seats, observation, mask, chances, drawn))
+        return actions

@@ -15,7 +15,7 @@ from .engine import calls
 from .engine.fields import OBSERVATION, OBSERVATION_SIZE
 from .engine.records import columns
 from .engine.refusals import refusal
-from .engine.setup import Seed, new_tables, seed_sequence, take
+from .engine.setup import Seed, keys, new_tables, seed_sequence, take
 from .engine.table import NOBODY, TABLE, Table
 from .game import Game
 from .ranking import ranking
@@ -191,8 +191,7 @@ class Tables:
         return columns(self._records, Table)
 
     def _reseed(self, rows: Rows, seed: Seed) -> None:
-        keys = columns(new_tables(len(self), self.rules, seed), Table).key
-        self._table.key[rows] = keys[rows]
+        self._table.key[rows] = keys(len(self), seed)[rows]
         self._table.hands_dealt[rows] = 0
 
     def _restart(self, rows: Rows, fixed: list[NDArray[np.int8]] | None = None) -> None:

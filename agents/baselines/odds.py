@@ -18,6 +18,7 @@ BETS_ON_ANYTHING = 0.15
 ROUNDS_AHEAD = 3.0  # bets that it expects to pay for, when it cannot end the hand
 BLIND_ODDS = 1.6  # stay blind while the chance of winning is this many times the pot odds
 BLIND_STAKE = 2.5  # and the stake is below this many boots
+BLIND_BETS = 4  # but for no more bets than this, or its copies would bet blind until all-in
 RAISE_EDGE = 0.6  # raise when this share of the way from an even chance to a sure win
 
 
@@ -35,7 +36,8 @@ def _blind(view: Observation, legal: Any) -> int:
         if view.seats[place].playing:
             random_hands += 2 / _range(view.seats[place]) - 1
     worth_it = 1 / random_hands > BLIND_ODDS * view.pot_odds / rivals(view) ** 0.5
-    return stay_in(legal) if worth_it and boots(view.stake) < BLIND_STAKE else Action.LOOK.value
+    cheap = boots(view.stake) < BLIND_STAKE and count(view.seats[0].blind_bets) < BLIND_BETS
+    return stay_in(legal) if worth_it and cheap else Action.LOOK.value
 
 
 @inlined

@@ -1,5 +1,8 @@
 """The terminal."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -17,3 +20,20 @@ def progress_bar() -> Progress:
         console=Console(stderr=True, markup=False),
         refresh_per_second=2,
     )
+
+
+@contextmanager
+def lazy_progress(description: str) -> Iterator[Callable[[float, str], None]]:
+    """Yields `show(share done, note)`. Until that is called, a refusal is the only line."""
+    bar = progress_bar()
+    task = bar.add_task(description, total=1, note="")
+
+    def show(share: float, note: str) -> None:
+        bar.update(task, completed=share, note=note)
+        bar.start()
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()

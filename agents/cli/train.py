@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from teenpatti_env.rules import summary
-
 from ..training import Settings, train
 from ..training.folder import PLAN, Progress, latest_folder, read_plan
 from . import evaluate
 from .flags import TableFlags, parse
-from .output import console, progress_bar
+from .output import console, lazy_progress
 
 
 @dataclass(kw_only=True)
@@ -39,21 +37,15 @@ def main(arguments: Sequence[str]) -> None:
     else:
         rules, settings = flags.rules(), flags.training
 
-    bar = progress_bar()
-    task = bar.add_task(f"{settings.algo} ({summary(rules)})", total=1, note="")
+    with lazy_progress(settings.algo) as show:
 
-    def report(progress: Progress) -> None:
-        bar.start()  # not sooner, so that a refusal is the only line
-        note = f"{progress.steps:,} steps, {progress.steps / progress.seconds:,.0f} a second"
-        if measured := [point for point in progress.curve if "exploitability" in point]:
-            note += f", exploitability {measured[-1]['exploitability']:.3f}"
-        bar.update(task, completed=settings.share_done(progress.steps, progress.seconds), note=note)
+        def report(progress: Progress) -> None:
+            note = f"{progress.steps:,} steps, {progress.steps / progress.seconds:,.0f} a second"
+            if measured := [point for point in progress.curve if "exploitability" in point]:
+                note += f", exploitability {measured[-1]['exploitability']:.3f}"
+            show(settings.share_done(progress.steps, progress.seconds), note)
 
-    try:
         folder = train(rules, settings, folder, resume=flags.resume, report=report)
-    finally:
-        if bar.live.is_started:
-            bar.stop()
     if first_rank:
         console.print(f"Saved in {folder}")
         if flags.evaluation:

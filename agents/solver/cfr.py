@@ -19,7 +19,7 @@ from .game import Game
 
 # After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by
 # BETA. The iteration counts t^GAMMA in the average.
-ALPHA, BETA, GAMMA = 1.5, 0.0, 2.0
+ALPHA, BETA, GAMMA = 1.5, -1.0, 4.0
 
 LOWEST_TARGET = 1e-5  # float32 regrets and 16-bit probabilities go little further
 CHECKPOINT, FORMAT, VERSION = "solver.safetensors", "teenpatti solver checkpoint", 1

@@ -42,11 +42,13 @@ class Hands:
         lowest = lowest_card(rules)
         every = all_hands(3, lowest)
         observed = _after_looking(every, rules)
-        _, first, sizes = np.unique(hand_keys(observed), return_index=True, return_counts=True)
+        _, first, group, sizes = np.unique_all(hand_keys(observed))
         strength = worth(every[first], rules)["strength"]
         order = strength.argsort(kind="stable")
 
         self.cards: Cards = every[first[order]]
+        self.group_of: NDArray[np.intp] = order.argsort()[group]
+        """For each of the deck's hands, in the order of `all_hands`."""
         self.strength: NDArray[np.int32] = strength[order]
         self.observation: Floats = observed[first[order]]
         """Of seat 0, which has looked at once."""

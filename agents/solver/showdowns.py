@@ -10,7 +10,7 @@ from .hands import Removal
 @inlined
 def compare(hands: Removal, reach: Any, sums: Any, weaker: Any, equal: Any, stronger: Any) -> None:
     """For each hand, how much of `reach` it can meet that is weaker, equal and stronger."""
-    sums[:] = 0
+    fill(sums, 0.0)
     total = 0.0
     for run in range(len(hands.ties) - 1):
         tied = range(hands.ties[run], hands.ties[run + 1])
@@ -30,7 +30,7 @@ def compare(hands: Removal, reach: Any, sums: Any, weaker: Any, equal: Any, stro
 @inlined
 def collect(hands: Removal, win: Any, tie: Any, loss: Any, sums: Any, value: Any) -> None:
     """Add to each hand's value `win` of every weaker hand that it can meet, and so on."""
-    sums[:] = 0
+    fill(sums, 0.0)
     total = 0.0
     for hand in range(hands.ties[0], hands.ties[-1]):
         total += _add(hands, hand, loss[hand], sums)
@@ -42,6 +42,13 @@ def collect(hands: Removal, win: Any, tie: Any, loss: Any, sums: Any, value: Any
             value[hand] += total + _overlap(hands, hand, sums) - hands.one_hand * tie[hand]
         for hand in tied:
             total += _add(hands, hand, win[hand] - tie[hand], sums)
+
+
+@inlined
+def fill(vector: Any, number: Any) -> None:
+    """A loop, since assigning to a slice is slow to compile."""
+    for place in range(len(vector)):
+        vector[place] = number
 
 
 @inlined

@@ -13,7 +13,7 @@ from teenpatti_env.tables import Floats, Rows
 
 from ..strategy import CHOICES
 from .hands import PARTS, Removal
-from .showdowns import collect, compare
+from .showdowns import collect, compare, fill
 from .tree import ENDS, ILLEGAL, Tree
 
 WHOLE, DOWN, UP = range(3)  # a branch; or the trunk above the branches, before and after them
@@ -106,7 +106,7 @@ def walk(
         elif tree.child[point, action] >= 0:
             child = tree.child[point, action]
             if not _pass_reach(work, depth, action, not own):
-                work.values[depth, action] = 0
+                fill(work.values[depth, action], _ZERO)
             elif layout.branch[child] < 0:
                 depth += 1
                 work.point[depth] = child
@@ -126,7 +126,7 @@ def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) ->
     if not len(table):
         return
     width, legal = _width(tree, work, point), 0
-    total[:] = 0
+    fill(total, _ZERO)
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
             legal += 1
@@ -141,7 +141,7 @@ def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) ->
             for hand in range(width):
                 chance[hand] = chance[hand] / total[hand] if total[hand] > 0 else uniform
             if width == 1:
-                chance[:] = chance[0]
+                fill(chance, chance[0])
 
 
 @inlined
@@ -164,8 +164,9 @@ def _opponents_point(
     point, reach = work.point[depth], work.reach[depth]
     wins, ties, losses = work.spare[0], work.spare[1], work.spare[2]
     width = _width(tree, work, point)
-    out[:] = 0
-    wins[:], ties[:], losses[:] = 0, 0, 0
+    fill(out, _ZERO)
+    for each in (wins, ties, losses):
+        fill(each, _ZERO)
     for action in range(CHOICES):
         chance, child = work.chances[depth, action], tree.child[point, action]
         if child != ILLEGAL and len(job.average):
@@ -202,10 +203,10 @@ def _own_point(
     for action in range(CHOICES):
         if tree.child[point, action] == ENDS:
             win, tie, loss = _payoffs(tree, point, action, job.seat)
-            values[action] = 0
+            fill(values[action], _ZERO)
             _add_outcomes(outcomes, scale * win, scale * tie, scale * loss, values[action])
         if tree.child[point, action] != ILLEGAL and width == 1:
-            values[action] = _mean(hands, values[action])  # a blind player has no hand to tell
+            fill(values[action], _mean(hands, values[action]))  # blind: the same with any hand
 
     if len(job.own):
         _play_as_told(tree, layout, job, work, depth, out)
@@ -218,7 +219,7 @@ def _play_as_told(
     tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any
 ) -> None:
     point = work.point[depth]
-    out[:] = 0
+    fill(out, _ZERO)
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
             chance, value = work.chances[depth, action], work.values[depth, action]
@@ -235,7 +236,7 @@ def _play_as_told(
 @inlined
 def _play_best(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any) -> None:
     point = work.point[depth]
-    out[:] = -np.inf
+    fill(out, np.float32(-np.inf))
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
             value = work.values[depth, action]
@@ -263,11 +264,11 @@ def _add_outcomes(outcomes: Any, win: float, tie: float, loss: float, out: Any) 
 
 
 @inlined
-def _mean(hands: Removal, value: Any) -> float:
+def _mean(hands: Removal, value: Any) -> np.float32:
     mean = 0.0
     for hand in range(len(value)):
         mean += hands.share[hand] * value[hand]
-    return mean
+    return np.float32(mean)
 
 
 @inlined

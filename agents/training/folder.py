@@ -52,9 +52,9 @@ def latest_folder() -> Path:
     return max(plans, key=lambda plan: plan.parent.stat().st_mtime_ns).parent
 
 
-def check_unused(folder: Path) -> None:
+def check_unused(folder: Path, advice: str) -> None:
     if any((folder / name).exists() for name in (PLAN, CHECKPOINT, DESCRIPTION, WEIGHTS)):
-        raise ValueError(f"{folder} already holds a run: pass --resume, or choose another folder")
+        raise ValueError(f"{folder} already holds a run or an agent: {advice}")
 
 
 def write_plan(folder: Path, rules: tp.Rules, settings: Settings) -> None:

@@ -36,7 +36,7 @@ def run(
         ranks = stack.enter_context(closing(Ranks(settings.device)))
         use_threads(stack, settings.threads)
         if ranks.first and folder and not (resume and (folder / files.PLAN).exists()):
-            files.check_unused(folder)
+            files.check_unused(folder, "pass --resume, or choose another folder")
         trainer = _trainer(rules, settings, ranks)
         log = stack.enter_context(closing(Log(rules, settings))) if ranks.first else None
 
@@ -66,7 +66,7 @@ def run(
                 finished, stopped = ranks.total([done, interrupted.is_set()])
                 if finished or stopped:
                     break
-                figures = _update(trainer, progress)
+                figures = timed_update(trainer, progress)
                 if log:
                     log.note(progress, figures, trainer.agent)
                     report(progress)
@@ -100,7 +100,7 @@ def use_threads(stack: ExitStack, threads: int | None) -> None:
     stack.enter_context(threadpool_limits(1, "blas"))
 
 
-def _update(trainer: Trainer, progress: Progress) -> dict[str, float]:
+def timed_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
     started = time.perf_counter()
     steps, figures = trainer.update(progress.updates, progress.steps)
     progress.updates += 1

@@ -19,6 +19,14 @@ from .league import LEARNER, League
 SECRETS = 3 * MAX_PLAYERS + 3  # what only the critic is told
 NO_ACTION = -1
 
+import os
+
+X = lambda n, d: float(os.environ.get(n, d))
+WANDERING = X("WANDER", 0.6)  # the share of self-play hands that open with random moves
+WANDER_MOVES = X("MOVES", 2)  # on average, for each player
+TREMBLE = X("TREMBLE", 0.1)  # the chance that one of them is random although its player has looked
+_WANDERER = np.array([0, 0.5, 1, 0.5, 0, 0.5, 1, 1], np.float32)  # weights of the actions
+
 
 class Rollout(NamedTuple):
     """The learner's decisions in the order that they were made, one a row."""
@@ -54,9 +62,11 @@ class Room:
         tables._reseed(fresh, int(seating.rng.integers(1 << 63)))
         tables._restart(fresh)
         seating.agent_at[fresh] = league.seat(len(fresh), self.rules.players, seating.rng)
-        seating.earned[:] = 0
+        seating.earned[:], steps = 0, 0
+        if self.rules.hands == 1:
+            steps = self._wander()
 
-        parts, steps = [self.hand_starts()] if self.rules.hands > 1 else [], 0
+        parts = [self.hand_starts()] if self.rules.hands > 1 else []
 
         def note(made: Decisions) -> None:
             nonlocal steps
@@ -68,6 +78,28 @@ class Room:
 
         seating.advance(self._rows, note, one_hand=True)
         return Rollout(*map(np.concatenate, zip(*parts, strict=True))), steps
+
+    def _wander(self) -> int:
+        """Open some hands with random moves, which are not learnt from. Returns how many.
+
+        A policy that only meets itself plays absurdly in the lines that it avoids, and that is
+        where a best response goes. Blind moves say nothing about cards, so these bend no beliefs.
+        """
+        seating, rng = self.seating, self.seating.rng
+        own = (seating.agent_at == LEARNER).all(axis=1)
+        rows, steps = np.flatnonzero(own & (rng.random(len(own)) < WANDERING)), 0
+        while len(rows):
+            _, observation, mask = self._tables._observe(rows)
+            actions = tp.sample_actions(mask * _WANDERER, rng)
+            # Seen moves mostly stay the policy's own, since they do speak of the cards.
+            informed = (tp.fields(observation).seats.seen[:, 0] > 0) & (
+                rng.random(len(rows)) > TREMBLE
+            )
+            actions[informed] = seating.decide(rows[informed])
+            steps += len(rows)
+            going_on = rng.random(len(rows)) > 1 / (WANDER_MOVES * self.rules.players)
+            rows = rows[~seating.play(rows, actions) & going_on]
+        return steps
 
     def hand_starts(self) -> Rollout:
         """Each learner's seat as a hand of a match begins, for the critic to value."""

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.rules import MAX_PLAYERS
+from teenpatti_env.tables import Rows
 
 from ..network import Network, Tensors
 from ..streams import Purpose, stream
@@ -92,9 +93,9 @@ class SelfPlay:
         age = 1 + steps / COOLING_STEPS
         self.optimiser.param_groups[0]["lr"] = settings.learning_rate * age ** -X("LRP", 0.5)
         entropy_weight = settings.entropy * age ** -X("ENP", 0.5)
-        order = torch.from_numpy(rng.permutation(len(batch.action))).to(self.ranks.device)
+        order = _in_minibatches(rng.permutation(len(batch.action)), rows / self.ranks.count)
         figures = []
-        for some in order.tensor_split(max(1, round(rows / self.ranks.count / MINIBATCH))):
+        for some in torch.from_numpy(order).to(self.ranks.device):
             minibatch = Batch(*(each.index_select(0, some) for each in batch))
             figures.append(self._learn(minibatch, entropy_weight))
         means = self.ranks.total(torch.stack(figures).mean(0).tolist()) / self.ranks.count
@@ -158,9 +159,12 @@ class SelfPlay:
 
     @torch.no_grad()
     def _values(self, inputs: Tensor) -> np.ndarray:
+        order = torch.from_numpy(
+            _in_minibatches(np.arange(len(inputs)), len(inputs) + MINIBATCH / 2)
+        )
         with self._precision():
-            values = torch.cat([self.critic(some)[:, 0] for some in inputs.split(MINIBATCH)])
-        return values.float().cpu().numpy()
+            values = [self.critic(inputs.index_select(0, some)) for some in order.to(inputs.device)]
+        return torch.cat(values)[: len(inputs), 0].float().cpu().numpy()
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.ranks.device.type, torch.bfloat16, enabled=self.bfloat16)
@@ -180,6 +184,11 @@ class SelfPlay:
         if self.ranks.first:  # the matches in progress are its own; other ranks start new ones
             for number, room in enumerate(self.rooms):
                 room.restore(under(f"room{number}", state))
+
+
+def _in_minibatches(order: Rows, about: float) -> Rows:
+    """About so many rows, in minibatches of one size: each new size makes PyTorch compile again."""
+    return np.resize(order, (max(1, int(about / MINIBATCH + 0.5)), MINIBATCH))
 
 
 def _is_milestone(number: int) -> bool:

@@ -1,7 +1,7 @@
 """New tables, from rules and a seed."""
 
 from functools import lru_cache
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +32,13 @@ def substream(seed: Seed, *path: int) -> np.random.SeedSequence:
 
 def new_tables(count: int, rules: Rules, seed: Seed) -> Records:
     """Tables at which nothing has been dealt yet."""
-    keys = table_keys(seed_sequence(seed).generate_state(1, np.uint64)[0], count)
     tables = take(_empty_table(rules), np.zeros(count, np.int64))
-    columns(tables, Table).key = keys
+    columns(tables, Table).key = keys(count, seed)
     return tables
+
+
+def keys(count: int, seed: Seed) -> Any:
+    return table_keys(seed_sequence(seed).generate_state(1, np.uint64)[0], count)
 
 
 def take(tables: Records, rows: NDArray[np.int64]) -> Records:

@@ -1,0 +1,52 @@
+"""`teenpatti charts`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tyro
+
+import teenpatti_env as tp
+from teenpatti_env.cards import card_names
+
+from ..loading import load, own_rules
+from ..solver.lessons import Lessons
+from .flags import TableFlags, parse
+from .output import console
+
+
+@dataclass(kw_only=True)
+class Flags(TableFlags):
+    """Draw how a two-player agent plays against itself, and test common advice against it."""
+
+    agent: tyro.conf.Positional[str] = "nash"
+    """A solution's folder, or any agent."""
+    out: Path = Path("charts")
+    """The folder for the pictures."""
+
+
+def main(arguments: Sequence[str]) -> None:
+    flags = parse("charts", Flags, arguments)
+    from ..solver.charts import draw
+
+    rules = flags.rules(own_rules(flags.agent))
+    lessons = Lessons(load(flags.agent, rules), rules)
+    console.print(f"Value to seat 0: {lessons.value:+.3f} boots a hand")
+    for seat in (0, 1):
+        cost = lessons.cost_of_looking_at_once(seat)
+        console.print(f"Looking at once costs seat {seat} at least {cost:.3f} boots a hand")
+
+    names = [tp.hand_name(card_names(cards), rules) for cards in lessons.game.hands.cards]
+    bare_aces = np.flatnonzero([name.startswith("high card A") for name in names])
+    for rival, seen in (("blind", False), ("seen", True)):
+        if (shares := lessons.how_it_plays(bare_aces, seen)) is not None:
+            plays = ", ".join(
+                f"{tp.Action(a).name.lower()} {s:.0%}" for a, s in enumerate(shares) if s
+            )
+            cost = lessons.cost_of_packing(bare_aces, seen)
+            console.print(
+                f"A bare ace against a {rival} rival: {plays}; always packing it costs {cost:.3f}"
+            )
+    for path in draw(lessons, flags.out):
+        console.print(f"Saved {path}")

@@ -1,0 +1,65 @@
+"""`teenpatti solve`."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from teenpatti_env.rules import summary
+
+from ..files import write_json
+from ..solver.cfr import CHECKPOINT, Status, solve
+from .flags import TableFlags, check_writable, parse
+from .output import console, lazy_progress
+
+
+@dataclass(kw_only=True)
+class Flags(TableFlags):
+    """Find an equilibrium of one two-player hand. The rules start from heads_up."""
+
+    target: float = 0.001
+    """Stop at this exploitability, in boots a hand."""
+    out: Path | None = None
+    """The solution's folder, by default under solutions/. Work found there is carried on."""
+    resume: bool = False
+    """Refuse to start from nothing."""
+    compact: bool = False
+    """Store a far smaller agent, whose rounding may take it past the target."""
+    threads: int | None = None
+    """By default one for each core, up to 8."""
+    json: Path | None = None
+    """Also write the figures to this file."""
+
+
+def main(arguments: Sequence[str]) -> None:
+    flags = parse("solve", Flags, arguments)
+    rules = flags.rules("heads_up")
+    folder = flags.out or Path("solutions") / re.sub(r"\W+", "-", summary(rules))
+    if flags.resume and not (folder / CHECKPOINT).exists():
+        raise ValueError(f"{folder} holds nothing to resume")
+    check_writable(flags.json)
+    starts: list[float] = []
+
+    with lazy_progress("solving") as show:
+
+        def report(status: Status) -> None:
+            if not starts:
+                starts.append(status.exploitability)
+                memory = f"at most {status.bytes_needed / 1e9:.1f} GB of memory"
+                console.print(f"{summary(rules)}: {status.points:,} decision points, {memory}")
+            done = math.log(starts[0] / status.exploitability) / math.log(starts[0] / flags.target)
+            show(done, f"iteration {status.iterations}, exploitability {status.exploitability:.5f}")
+
+        solution = solve(
+            rules, flags.target, folder, compact=flags.compact, threads=flags.threads, report=report
+        )
+        show(1, f"iteration {solution.iterations}")
+
+    console.print(f"Value to seat 0: {solution.value:+.4f} boots a hand")
+    console.print(f"Exploitability:  {solution.exploitability:.6f} boots a hand")
+    console.print(f"Saved in {folder}")
+    if flags.json:
+        figures = {name: value for name, value in vars(solution).items() if name != "agent"}
+        header = {"format": "teenpatti solve results", "version": 1, "rules": asdict(rules)}
+        write_json(flags.json, header | figures)

@@ -1,0 +1,35 @@
+"""Figures that were computed independently of this project."""
+
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_agents import load
+from teenpatti_agents.solver import exploitability, solve
+from teenpatti_agents.solver.hands import Hands
+from teenpatti_agents.solver.tree import build, measure
+
+
+def two_players(pot_limit):
+    return tp.Rules(players=2, pot_limit=pot_limit)
+
+
+@pytest.mark.parametrize(("pot_limit", "points"), [(16, 503), (32, 4042), (64, 32_306)])
+def test_tree_has_the_known_size_built_or_counted(pot_limit, points):
+    assert len(build(two_players(pot_limit))[0].seat) == points
+    assert measure(two_players(pot_limit), most=1e9).points == points
+
+
+@pytest.mark.parametrize(("pot_limit", "known"), [(16, 2.048246), (32, 3.368813)])
+def test_random_play_has_the_known_exploitability(pot_limit, known):
+    assert exploitability(load("random"), two_players(pot_limit)) == pytest.approx(known, abs=2e-6)
+
+
+def test_first_seat_has_the_known_value_at_pot_limit_16():
+    solution = solve(two_players(16), target=0.0003)
+    assert solution.exploitability <= 0.0003
+    assert -0.0944 < solution.value < -0.0937
+
+
+def test_observations_group_the_deck_into_1755_hands_of_741_strengths():
+    hands = Hands(two_players(32))
+    assert (len(hands), len(hands.group_of), len(set(hands.strength))) == (1755, 22_100, 741)

@@ -19,7 +19,8 @@ class _Scale:
 
     def __init__(self, values: Sequence[float], start: float, end: float) -> None:
         low, high = min([0.0, *values]), max([0.0, *values])
-        self.low, self.high = (low, high) if high - low > 1e-9 else (-1, 1)
+        flat = high - low < 1e-9
+        self.low, self.high = -1.0 if flat else low, 1.0 if flat else high
         self.start, self.end = start, end
 
     def __call__(self, value: float) -> float:

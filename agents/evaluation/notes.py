@@ -1,6 +1,7 @@
 """A sitting that takes notes on the hero: each decision, each hand, and enough to replay one."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Notes(Sitting):
         self.moves, self.turns, self.answers, self.endings = (
             _joined(self._notes.pop(kind)) for kind in ("moves", "turns", "answers", "endings")
         )
+        self._recover_overwritten()
 
     def replay(self, row: int) -> Game:
         game = self._start._game(row)
@@ -39,20 +41,32 @@ class Notes(Sitting):
         played = table.hands_played[rows]
         self._note("moves", row=rows.astype(np.int32), action=actions.astype(np.int8))
         hand_ended = super().play(rows, actions)
-        # When hands that need no decision end in the same step, the first leaves no record.
-        ended, last = rows[table.hands_played[rows] == played + 1], table.last_hand
+        ended, played, last = rows[hand_ended], played[hand_ended], table.last_hand
         hero = self.hero[ended]
         self._note(
             "endings",
             row=ended,
-            hand=table.hands_played[ended] - 1,
+            hand=played,
+            overwritten=table.hands_played[ended] > played + 1,
             boots=(last.won[ended, hero] - last.paid[ended, hero]) / self.tables.rules.boot,
             seat=(hero - last.dealer[ended] - 1) % self.players,
             strength=last.strength[ended, hero],
             blind_bets=self._blind_bets[ended],
         )
-        self._blind_bets[rows[hand_ended]] = 0
+        self._blind_bets[ended] = 0
         return hand_ended
+
+    def _recover_overwritten(self) -> None:
+        """Hands that need no decision end in the same step, and take `last_hand` for themselves."""
+        endings, rules, games = self.endings, self.tables.rules, cache(self.replay)
+        for place in np.flatnonzero(endings["overwritten"]):
+            row = int(endings["row"][place])
+            hero, hand = self.hero[row], next(games(row).played(int(endings["hand"][place])))
+            assert hand.outcome
+            cards, turn_up = hand.deal.split("|")[hero], hand.outcome.turn_up
+            endings["boots"][place] = hand.outcome.net[hero] / rules.boot
+            endings["seat"][place] = (hero - hand.outcome.dealer - 1) % self.players
+            endings["strength"][place] = tp.hand_strength(cards, rules, turn_up)
 
     def _watch(self, decisions: Decisions) -> None:
         table, rows, actions = self.tables._table, decisions.rows, decisions.actions

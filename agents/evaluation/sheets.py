@@ -24,7 +24,7 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
     digits = 3 if 0 < cell.margin < 0.02 else 2
-    mark = NOISE if cell.within_noise else ""
+    mark = f"{NOISE} " if cell.within_noise else ""
     return f"{mark}{cell.mean:+.{digits}f} ±{cell.margin:.{digits}f}"
 
 
@@ -76,8 +76,13 @@ def ranking_sheet(findings: Findings) -> Sheet:
         [each.agent, _span(each.places), each.cross_play, _span(each.mixed_places), each.mixed]
         for each in findings.ranking
     ]
+    # A mean can be earned from one weak opponent, so the other end is shown beside it.
+    for row in rows:
+        own = [result for result in findings.results if result.agent == row[0]]
+        worst = min(own, key=lambda result: result.mean)
+        row += [worst.estimate, worst.opponent]
     note = "A range of places means that the agents in it are within noise of this one."
-    header = ["agent", "place", "cross-play", "place", "mixed tables"]
+    header = ["agent", "place", "cross-play", "place", "mixed tables", "worst result", "against"]
     return Sheet("Ranking, in boots a hand", header, rows, note)
 
 

@@ -75,7 +75,8 @@ def conduct(
         if len(agents) > 1:
             findings.joint.append(comparison)
 
-    for name in study.agents if study.style else ():
+    best_first = [standing.agent for standing in findings.ranking] or study.agents
+    for name in best_first if study.style else ():
         progress(1, f"watching {name}")
         others = study.against or [other for other in study.agents if other != name]
         opponents = [loaded[other] for other in others]

@@ -48,6 +48,13 @@ def test_the_leaderboard_has_the_baselines_and_the_shipped_agents_that_fit(here,
     assert entrants("--players", 3, "--pot-limit", 8, "--variant", "ak47") == set(BASELINES)
 
 
+def test_the_ranking_names_each_agents_worst_opponent(here, capsys):
+    out, record = written(capsys, "tournament", "odds", "tight", "random")
+    own = [result for result in record["results"] if result["agent"] == "odds"]
+    row = next(line for line in out.splitlines() if line.startswith("odds"))
+    assert row.split()[-1] == min(own, key=lambda result: result["mean"])["opponent"]
+
+
 def test_a_narrow_terminal_cuts_no_number_short(here, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "30")
     out, record = written(capsys, "tournament", "odds", "tight", "random")

@@ -4,14 +4,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teenpatti_env.actions import ACTIONS
+from teenpatti_env.checks import contiguous
 from teenpatti_env.engine.fields import OBSERVATION_SIZE
 from teenpatti_env.tables import Floats, Masks
 
 
 def checked_batch(observation: ArrayLike, action_mask: ArrayLike) -> tuple[Floats, Masks]:
     """Both as contiguous arrays of the right type, ready for compiled code."""
-    vectors = np.require(observation, np.float32, "CW")
-    masks = np.require(action_mask, np.int8, "CW")
+    vectors = contiguous(observation, np.float32)
+    masks = contiguous(action_mask, np.int8)
     if vectors.shape[1:] != (OBSERVATION_SIZE,) or masks.shape != (len(vectors), ACTIONS):
         raise ValueError(
             f"an agent takes batches of shape (batch, {OBSERVATION_SIZE}) and (batch, {ACTIONS}),"

@@ -102,7 +102,7 @@ class Strategy:
         # Neighbouring hands mostly play alike, so each action's column packs well.
         packed = np.frombuffer(zlib.compress(np.ascontiguousarray(self.table.T).data, 3), np.uint8)
         rows = np.append(self.first_row, len(self.table))
-        sizes = {"rows": rows, "bytes_each": np.array(self.table.itemsize)}
+        sizes: Tensors = {"rows": rows, "bytes_each": np.array(self.table.itemsize)}
         return {"points": self.points, "hands": self.hands, "table": packed} | sizes
 
     @classmethod
@@ -113,7 +113,7 @@ class Strategy:
         each = int(tensors["bytes_each"])
         try:
             size = CHOICES * int(rows[-1]) * each
-            columns = zlib.decompressobj().decompress(tensors["table"], size)
+            columns = zlib.decompressobj().decompress(tensors["table"].data, size)
         except zlib.error as error:
             raise ValueError(error) from None
         table = np.frombuffer(columns, "<u2" if each == 2 else "u1").reshape(CHOICES, rows[-1]).T

@@ -23,13 +23,13 @@ Observed = dict[str, NDArray[Any]]
 _NOT_RESET = "call reset() first: nothing has been dealt"
 
 
-class TeenPattiEnv(AECEnv[str, Observed, Any]):
+class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
     """Teen Patti for every seat, in turn.
 
     It checks the order of calls itself: PettingZoo's wrapper for that costs more than the game.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = {
         "name": "teenpatti_v0",
         "render_modes": list(RENDER_MODES),
         "render_fps": RENDER_FPS,

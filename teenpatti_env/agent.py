@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .actions import ACTIONS, Action
+from .checks import contiguous
 from .engine.compiling import entry_point
 
 
@@ -30,7 +31,7 @@ def ask(
     # The agent gets its own mask, so that it cannot change what it is checked against.
     answer = agent.probabilities(observation, action_mask.copy())
     try:
-        probabilities = np.require(answer, np.float32, "CW")
+        probabilities = contiguous(answer, np.float32)
     except (TypeError, ValueError, RuntimeError):
         raise ValueError(f"agent {name_of(agent)} did not return an array of numbers") from None
     if probabilities.shape != action_mask.shape:
@@ -70,7 +71,7 @@ def _first_wrong(probabilities: Any, masks: Any) -> int:
 
 def sample_actions(probabilities: NDArray[Any], rng: np.random.Generator) -> NDArray[np.int64]:
     """Draw an action for each row of weights. An action mask gives uniform legal play."""
-    weights = np.require(probabilities, np.float32, "CW")
+    weights = contiguous(probabilities, np.float32)
     if weights.ndim != 2 or weights.shape[1] != ACTIONS:
         raise ValueError(f"probabilities must have shape (batch, {ACTIONS}), not {weights.shape}")
     actions = np.empty(len(weights), np.int64)

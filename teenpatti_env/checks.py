@@ -1,11 +1,13 @@
 """Checks of what callers pass in. Compiled code checks no bounds, so these come first."""
 
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+N = TypeVar("N", bound=np.generic)
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
@@ -38,6 +40,12 @@ def indices(name: str, values: ArrayLike, size: int, count: int | None = None) -
     if outside.any():
         raise ValueError(f"{name} must be from 0 to {size - 1}, not {array[outside][0]}")
     return array
+
+
+def contiguous(values: ArrayLike, dtype: type[N]) -> NDArray[N]:
+    """The one kind of array that compiled code is compiled for. Copies only if it must."""
+    array = np.asarray(values, dtype, order="C")
+    return array if array.flags.writeable else array.copy()
 
 
 def one_of(name: str, value: object, choices: tuple[Any, ...]) -> None:

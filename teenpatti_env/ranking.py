@@ -84,7 +84,7 @@ def _ranking(variant: Variant, a23: str, suits_break_ties: bool, lowest: int) ->
             strength = strength * DECK + hands[:, -1]
         rivals = reduce(np.maximum, (strength[index] for index in threes))
         if variant.turn_up:  # any suit will do: they are alike
-            rivals = rivals[reduce(np.logical_and, 4 * rank != dealt.T)]
+            rivals = rivals[reduce(np.logical_and, (card != 4 * rank for card in dealt.T))]
         counts = np.bincount(rivals, minlength=strength.max() + 1)
         row["strength"] = strength
         row["percentile"] = (counts.cumsum() - counts / 2)[strength] / len(rivals)

@@ -25,11 +25,11 @@ _LEGAL = {
 }
 
 
-def vector_space(size: int = OBSERVATION_SIZE) -> Box:
+def vector_space(size: int = OBSERVATION_SIZE) -> Any:
     return Box(LOW, HIGH, (size,), np.float32)
 
 
-class ActionSpace(Discrete):  # type: ignore[type-arg]
+class ActionSpace(Discrete):
     """`Discrete(8)` with a quicker masked `sample`: Gymnasium's takes longer than a step."""
 
     def __init__(self) -> None:

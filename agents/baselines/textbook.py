@@ -10,15 +10,15 @@ from teenpatti_env.rules import MAX_PLAYERS
 
 from .scripted import boots, raise_or_stay, rivals, stay_in
 
-CHEAP_STAKE = 2.5  # in boots: stay blind below this stake
-CHEAP_POT = 3.0  # and while the pot is below this many boots for each player still in
+CHEAP_STAKE = 1.5  # in boots: stay blind below this stake
+CHEAP_POT = 1.4  # and while the pot is below this many boots for each player still in
 
+# The numbers were tuned by random search against the other baselines, at 2, 4 and 6 players.
 # Strengths against one rival who has not looked; more rivals, or seen ones, need more.
-PLAYABLE = 0.45
-STRONG = 0.86
-SEEN_RIVAL = 2.0  # a rival who has looked and bet counts as this many more
-SEEN_RAISE = 1.5  # and as this many more again, if that was a raise
-CHEAP_SHOW = 0.2  # a price below this share of the pot is worth paying to end the hand
+PLAYABLE = 0.52
+STRONG = 0.85
+SEEN_RIVAL = 1.1  # a rival who has looked and bet counts as this many more
+SEEN_RAISE = 8.0  # and as this many more again, if that was a raise
 
 
 @entry_point
@@ -45,7 +45,7 @@ def _seen(view: Observation, legal: Any) -> int:
         # A chaal that fills the pot gets the same show for half the price.
         return Action.CHAAL.value if view.chaal_fills_pot else raise_or_stay(legal)
     ends_the_hand = legal[Action.SHOW] or view.chaal_fills_pot
-    if ends_the_hand and view.pot_odds < CHEAP_SHOW and standing > view.pot_odds:
+    if ends_the_hand and standing > view.pot_odds:
         return Action.SHOW.value if legal[Action.SHOW] else Action.CHAAL.value
     if standing < PLAYABLE / rivals(view) ** 0.5:
         return Action.PACK.value

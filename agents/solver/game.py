@@ -10,7 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.agent import ask
 from teenpatti_env.tables import Floats, Rows
 
-from ..strategy import CHOICES, Strategy, betting_keys, hand_keys, rounded
+from ..strategy import CHOICES, Steps, Strategy, betting_keys, hand_keys, rounded
 from . import memory
 from .hands import PARTS, Hands
 from .showdowns import against_every_hand
@@ -18,6 +18,7 @@ from .tree import ILLEGAL, Tree, build, unsolvable
 from .walk import DOWN, UP, WHOLE, Layout, Pass, Scratch, walk
 
 NO_TABLE = np.zeros(0, np.float32)
+_HARDLY = 1e-7  # of a hand's chance to get to a point
 _BRANCHES = 24  # about: enough to share out among threads, and few enough to leave a short trunk
 
 
@@ -136,7 +137,7 @@ class Game:
     def strategy(self, table: Floats, compact: bool = False, name: str = "solution") -> Strategy:
         """A table as an agent: in 16 bits, or if `compact` in 8 and made to pack well."""
         first_row = self.width.cumsum() - self.width
-        steps = np.zeros((CHOICES, self.width.sum()), np.uint8 if compact else np.uint16).T
+        steps: Steps = np.zeros((CHOICES, self.width.sum()), np.uint8 if compact else np.uint16).T
         for point, reach, chances in self.reaches(table):
             if compact and self.width[point] > 1:  # hands that hardly get here just chaal
                 hardly = reach[self.tree.seat[point]] < _HARDLY
@@ -154,9 +155,6 @@ class Game:
             rows = strategy.table[first : first + self.width[point]]
             self.at(table, point)[:] = rows.T[self.legal[point]]
         return table
-
-
-_HARDLY = 1e-7
 
 
 def _branch_roots(tree: Tree) -> tuple[Rows, int]:

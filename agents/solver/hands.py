@@ -77,7 +77,7 @@ def _removal(cards: Cards, strength: Cards, sizes: Cards, deck: int) -> Removal:
     one_hand = 1 / comb(deck - 3, 3)
     return Removal(
         share=(sizes / sizes.sum()).astype(np.float32),
-        weight=sizes * one_hand,
+        weight=sizes.astype(np.float64) * one_hand,
         one_hand=one_hand,
         parts=np.hstack([ranks, pairs]).astype(np.uint8, order="C"),
         part_weight=np.ascontiguousarray(sizes[:, None] * one_hand / instances),

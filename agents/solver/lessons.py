@@ -71,7 +71,7 @@ class Lessons:
     def cost_of_packing(self, hands: np.ndarray, against_seen: bool) -> float:
         """Boots a hand lost to the solution by always packing these hands against such a rival."""
         game, table = self.game, self.table.copy()
-        for point in np.flatnonzero(game.width > 1):
+        for point in np.flatnonzero(game.width > 1).tolist():
             if game.tree.seen[point, 1 - game.tree.seat[point]] == against_seen:
                 weights = game.at(table, point)
                 weights[:, hands], weights[0, hands] = 0, 1

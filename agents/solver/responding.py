@@ -82,8 +82,8 @@ def _leaks(game: Game, table: Floats, response: Floats, count: int) -> list[Leak
 
 
 def _leak(game: Game, line: tuple[tuple[int, tp.Action], ...], point: int, swaps: Floats) -> Leak:
-    seat, actions = int(game.tree.seat[point]), np.flatnonzero(game.legal[point])
-    plays, better = np.unravel_index(swaps.sum(axis=2).argmax(), swaps.shape[:2])
+    seat, actions = int(game.tree.seat[point]), np.flatnonzero(game.legal[point]).tolist()
+    plays, better = divmod(int(swaps.sum(axis=2).argmax()), len(actions))
     costs = swaps[plays, better].cumsum()
     hands = "blind"
     if len(costs) > 1:

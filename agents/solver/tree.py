@@ -1,7 +1,7 @@
 """The public tree of a two-player hand, found by playing every action through the engine."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,8 @@ def unsolvable(rules: tp.Rules) -> str | None:
 
 def measure(rules: tp.Rules, most: float) -> Size:
     """Count the tree without building it, up to `most` actions, by merging equal positions."""
-    tables, ways = _opening(rules).take([0]), np.ones(1)
+    tables = _opening(rules).take([0])
+    ways: NDArray[Any] = np.ones(1)
     points = blind = seen = 0.0
     for _ in range(MAX_DEPTH):
         observation, mask = tables.observe()

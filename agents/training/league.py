@@ -22,7 +22,7 @@ class League:
         """`share` of the tables seat a member. With `solo` the learner never meets itself."""
         self._fixed = list(fixed)
         self._past: list[Network] = []
-        self._share = share
+        self.share = share
         self._solo = solo
         self.keeps_past = not solo
         self._results = np.zeros((2, len(fixed) + PAST_VERSIONS))  # rewards and hands, fading
@@ -42,8 +42,8 @@ class League:
         if self.members:
             member = 1 + rng.choice(len(self.members), (tables, 1), p=self._chances())
             theirs = np.arange(players) != rng.integers(players, size=(tables, 1))
-            theirs &= rng.random((tables, 1)) < self._share
             if not self._solo:
+                theirs &= rng.random((tables, 1)) < self.share
                 theirs &= rng.random((tables, players)) >= TEAMMATES * (
                     rng.random((tables, 1)) < 0.5
                 )

@@ -47,7 +47,7 @@ def run(
             start = pickle.dumps((folder, *files.read_checkpoint(folder)))
             files.write_plan(folder, rules, settings)
         folder, state, progress = pickle.loads(ranks.from_first(start))
-        assert folder is not None
+        assert isinstance(folder, Path)
         if state:
             trainer.restore(state)
         if log:

@@ -19,6 +19,7 @@ from .models import Inputs, export
 from .settings import Settings
 from .trainer import Diverged, check_finite, learning_state, restore_learning
 
+LEARNING_RATE, ENTROPY = 1e-3, 0.05  # at the start, unless the settings say otherwise
 TABLES, STEPS_A_TABLE = 1024, 16
 # Met three times as often: the large sums to be won from the others would drown these out.
 REAL_OPPOSITION = ("textbook", "odds")
@@ -55,7 +56,7 @@ class Maskable:
         opponents += [each for each in opponents if name_of(each) in REAL_OPPOSITION] * 2
         self._env = _ScaledRewards(TABLES, rules, opponents=opponents, on_illegal="raise")
         self._dealing = False
-        self._learning_rate = settings.learning_rate
+        self._learning_rate = LEARNING_RATE
         self._seed_libraries(0)
         self._model = MaskablePPO(
             "MlpPolicy",
@@ -83,8 +84,8 @@ class Maskable:
             self._dealing = True
         self._seed_libraries(number + 1)
         cooling = (1 + steps / 1e6) ** -0.5
-        self._learning_rate = settings.learning_rate * cooling
-        model.ent_coef = settings.entropy * cooling**2
+        self._learning_rate = (settings.learning_rate or LEARNING_RATE) * cooling
+        model.ent_coef = (ENTROPY if settings.entropy is None else settings.entropy) * cooling**2
         self._env.earned, taken = 0.0, TABLES * STEPS_A_TABLE
         try:
             model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)

@@ -49,9 +49,8 @@ class Ranks:
         if self.count > 1:
             gradients = [each.grad for each in parameters if each.grad is not None]
             flat = self._add_up(torch.cat([each.flatten() for each in gradients])) / self.count
-            for each, mean in zip(
-                gradients, flat.split([g.numel() for g in gradients]), strict=True
-            ):
+            sizes = [each.numel() for each in gradients]
+            for each, mean in zip(gradients, torch.split(flat, sizes), strict=True):
                 each.copy_(mean.view_as(each))
 
     def close(self) -> None:

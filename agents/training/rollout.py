@@ -19,12 +19,9 @@ from .league import LEARNER, League
 SECRETS = 3 * MAX_PLAYERS + 3  # what only the critic is told
 NO_ACTION = -1
 
-import os
-
-X = lambda n, d: float(os.environ.get(n, d))
-WANDERING = X("WANDER", 0.6)  # the share of self-play hands that open with random moves
-WANDER_MOVES = X("MOVES", 2)  # on average, for each player
-TREMBLE = X("TREMBLE", 0.1)  # the chance that one of them is random although its player has looked
+WANDERING = 0.6  # the share of self-play hands that open with random moves
+WANDER_MOVES = 3  # on average, for each player
+TREMBLE = 0.2  # the chance that one of them is random although its player has looked
 _WANDERER = np.array([0, 0.5, 1, 0.5, 0, 0.5, 1, 1], np.float32)  # weights of the actions
 
 

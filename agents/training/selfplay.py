@@ -8,7 +8,6 @@ Every schedule depends on the steps so far, not on the steps to come, so a run c
 """
 
 import copy
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +28,13 @@ from .rollout import NO_ACTION, SECRETS, Rollout, Room, advantages
 from .settings import Settings
 from .trainer import Diverged, check_finite, learning_state, prefixed, restore_learning, under
 
-X = lambda n, d: float(os.environ.get(n, d))
+LEARNING_RATE, ENTROPY = 3e-3, 0.3  # at the start, unless the settings say otherwise
 CLIP = 0.2
-TRACE = X("TRACE", 0.8)  # GAE's lambda
-MINIBATCH = int(X("MB", 2048))
-COOLING_STEPS = X("COOL", 1e7)  # the schedules have their time measured in these
-AVERAGED_SHARE = X("AVG", 0.1)  # the average looks back over about this share of the run
+TRACE = 0.85  # GAE's lambda
+MINIBATCH = 2048
+COOLING_STEPS = 2e6  # the learning rate and the entropy bonus have their time measured in these
+LEAGUE_STEPS = 1e7  # and the league's share of the tables in these
+AVERAGED_SHARE = 0.15  # the average looks back over about this share of the run
 NEXT_HAND = 0.9  # in a match for chips, the weight of what the stacks are worth afterwards
 ILLEGAL = -1e4  # a logit
 
@@ -76,7 +76,8 @@ class SelfPlay:
         seeds = stream(settings.seed, Purpose.TRAINING, number, self.ranks.rank)
         rng = np.random.default_rng(seeds)
 
-        # Play one hand at every table.
+        # Play one hand at every table. The league fades, since beating it is not the aim.
+        league.share = settings.league_share / (1 + steps / LEAGUE_STEPS) ** 0.5
         learner, batches, taken, tallies = export(self.inputs, self.policy), [], 0, []
         for room in self.rooms:
             rollout, room_steps = room.play(learner, league, rng)
@@ -91,8 +92,8 @@ class SelfPlay:
 
         # Learn from each decision once.
         age = 1 + steps / COOLING_STEPS
-        self.optimiser.param_groups[0]["lr"] = settings.learning_rate * age ** -X("LRP", 0.5)
-        entropy_weight = settings.entropy * age ** -X("ENP", 0.5)
+        self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
+        entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
         order = _in_minibatches(rng.permutation(len(batch.action)), rows / self.ranks.count)
         figures = []
         for some in torch.from_numpy(order).to(self.ranks.device):

@@ -35,14 +35,14 @@ class Settings:
     """Selfplay: train at each of these numbers of players, not only at --players."""
     hidden: tuple[int, ...] = (128, 128)
     """The widths of the network's hidden layers."""
-    learning_rate: float = 1e-3
-    """At the start; selfplay lowers it as it goes."""
-    entropy: float = 0.05
-    """The weight of the bonus for mixing one's play, at the start."""
-    magnet: float = 0.1
+    learning_rate: float | None = None
+    """At the start; it then falls. By default the algorithm's own."""
+    entropy: float | None = None
+    """The weight of the bonus for mixing one's play, at the start. By default likewise."""
+    magnet: float = 0.3
     """Selfplay: the weight of the pull towards the slowly moving average of the policy."""
     league_share: float = 0.4
-    """Selfplay: the share of tables with opponents from the league, not only itself."""
+    """Selfplay: the share of tables with opponents from the league, at the start."""
     hands_per_update: int = 4096
     """Selfplay: tables played between updates, on each rank."""
     exploitability_every: float | None = None

@@ -43,8 +43,9 @@ def move(table: Table, action: int) -> None:
 @inlined
 def _next_dealer(table: Table) -> int:
     seat: int = table.hand.dealer
+    players: int = table.rules.players
     while True:
-        seat = (seat + 1) % table.rules.players
+        seat = (seat + 1) % players
         if table.chips[seat] > 0:
             return seat
 

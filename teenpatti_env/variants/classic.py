@@ -35,7 +35,9 @@ def strength(hands: Cards, a23: str, turn_up: int | None = None) -> Strengths:
         (one_suit, COLOUR * PER_CATEGORY + by_cards),
         ((low == middle) | (middle == high), PAIR * PER_CATEGORY + by_pair),
     ]
-    return np.select([test for test, _ in best_first], [value for _, value in best_first], by_cards)
+    tests, values = zip(*best_first, strict=True)
+    strengths: Strengths = np.select(tests, values, by_cards)
+    return strengths
 
 
 def describe(strength: int, a23: str) -> str:

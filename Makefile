@@ -1,0 +1,44 @@
+# Each target builds the virtual environment that it needs, once.
+PYTHON ?= python3
+
+.PHONY: train test check test-oldest test-wheel benchmark
+
+train: .venv/installed
+	.venv/bin/python train.py $(ARGS)
+
+test: .venv-test/installed
+	.venv-test/bin/python -m pytest -n 2 --dist loadfile --ignore tests/rllib $(ARGS)
+
+# mypy and import-linter need the folder agents/ under the name that it is imported by.
+check: .venv-test/installed
+	.venv-test/bin/ruff check .
+	.venv-test/bin/ruff format --check .
+	mkdir -p build/names && ln -sfn ../../agents build/names/teenpatti_agents
+	MYPYPATH=build/names .venv-test/bin/mypy -p teenpatti_env -p teenpatti_agents
+	MYPYPATH=build/names .venv-test/bin/mypy train.py evaluate.py examples benchmarks
+	PYTHONPATH=build/names .venv-test/bin/lint-imports --no-cache
+
+# RLlib pins its own gymnasium. Then the game is tested on the oldest releases that we support.
+test-oldest: .venv-rllib/installed
+	.venv-rllib/bin/pip install -q -c constraints.txt -e '.[rllib,test]'
+	.venv-rllib/bin/python -m pytest tests/rllib
+	.venv-rllib/bin/pip install -q -c constraints-oldest.txt gymnasium pettingzoo
+	.venv-rllib/bin/python -m pytest -n 2 --ignore-glob '*_sb3.py' tests/game \
+		tests/frameworks/test_vector.py tests/frameworks/test_parallel.py
+
+test-wheel:
+	PYTHON=$(PYTHON) bash .ci/installs
+
+benchmark: .venv-peers/installed
+	for name in tables aec startup solver training evaluation; do \
+		.venv-peers/bin/python benchmarks/$$name.py || exit; done
+
+.venv/installed: EXTRAS = train,report,render
+.venv-test/installed: EXTRAS = dev
+.venv-rllib/installed: EXTRAS = rllib,test
+.venv-peers/installed: EXTRAS = train,peers
+%/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $*
+	$*/bin/pip install -q -c constraints.txt torch
+	$*/bin/pip install -q -c constraints.txt -e '.[$(EXTRAS)]'
+	touch $@

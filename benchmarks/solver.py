@@ -1,0 +1,97 @@
+"""The solver against OpenSpiel's C++ CFR+ on one short-deck game, as time to equal exploitability.
+
+The game goes to OpenSpiel as a tree in Gambit's format, so no Python runs in its loop. Deals that
+differ only by a renaming of suits are merged, and so are such hands, as in our solver.
+With --sizes, times our solver alone on the full deck instead.
+"""
+
+import resource
+import sys
+import time
+from collections import Counter
+from itertools import product
+
+import pyspiel
+
+import teenpatti_env as tp
+from teenpatti_agents.solver import solve
+from teenpatti_agents.solver.cfr import Solver
+from teenpatti_agents.solver.game import Game
+from teenpatti_agents.solver.tree import ENDS, ILLEGAL
+from teenpatti_env.cards import all_hands
+from teenpatti_env.rules import lowest_card
+
+RULES, TARGET = tp.Rules(players=2, pot_limit=12, ranks=4), 0.001
+
+
+def gambit(game: Game) -> str:
+    every = all_hands(3, lowest_card(game.rules))
+    hands = list(zip(map(set, every.tolist()), game.hands.group_of.tolist(), strict=True))
+    deals = Counter((a, b) for (x, a), (y, b) in product(hands, hands) if not x & y)
+    chances = " ".join(f'"{a}-{b}" {n}/{deals.total()}' for (a, b), n in deals.items())
+    lines = ['EFG 2 R "teen patti" { "0" "1" } ""', f'c "" 1 "" {{ {chances} }} 0']
+    numbers: list[dict[tuple[int, int], int]] = [{}, {}]
+
+    def write(point: int, deal: tuple[int, int], outcome: int) -> None:
+        seat, children = game.tree.seat[point], game.tree.child[point]
+        knows = point, deal[seat] if game.tree.seen[point, seat] else -1
+        number = numbers[seat].setdefault(knows, len(numbers[seat]) + 1)
+        actions = [action for action, child in enumerate(children) if child != ILLEGAL]
+        names = " ".join(f'"{action}"' for action in actions)
+        lines.append(f'p "" {seat + 1} {number} "" {{ {names} }} 0')
+        for action in actions:
+            if children[action] == ENDS:
+                paid = game.tree.payoff[point, action, outcome]
+                lines.append(f't "" {len(lines)} "" {{ {paid} {-paid} }}')
+            else:
+                write(children[action], deal, outcome)
+
+    for deal in deals:
+        first, second = game.hands.strength[list(deal)]
+        write(0, deal, 0 if first > second else 1 if first == second else 2)
+    return "\n".join(lines)
+
+
+def against_openspiel() -> None:
+    solve(RULES, 1.0)  # compile
+    started = time.perf_counter()
+    ours = solve(RULES, TARGET, threads=1)
+    our_seconds = time.perf_counter() - started
+    print(
+        f"ours: {our_seconds:.2f} s in all, {ours.iterations} iterations, value {ours.value:+.4f}"
+    )
+
+    game = pyspiel.load_efg_game(gambit(Game(RULES, tables=0)))
+    solver, their_seconds, iterations = pyspiel.CFRPlusSolver(game), 0.0, 0
+    while not iterations or pyspiel.exploitability(game, solver.average_policy()) > TARGET:
+        started = time.perf_counter()
+        for _ in range(10):
+            solver.evaluate_and_update_policy()
+        their_seconds, iterations = their_seconds + time.perf_counter() - started, iterations + 10
+    value = pyspiel.expected_returns(game.new_initial_state(), solver.average_policy(), -1, True)[0]
+    print(
+        f"OpenSpiel: {their_seconds:.1f} s iterating, {iterations} iterations, value {value:+.4f}"
+    )
+    print(f"{their_seconds / our_seconds:,.0f} times")
+
+
+def sizes() -> None:
+    solve(RULES, 1.0)
+    for pot_limit in (16, 32, 64):
+        rules, started = tp.Rules(players=2, pot_limit=pot_limit), time.perf_counter()
+        if pot_limit < 64:
+            iterations = solve(rules, TARGET).iterations
+        else:
+            solver, iterations = Solver(rules), 30
+            for _ in range(iterations):
+                solver.iterate()
+        seconds = time.perf_counter() - started
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(
+            f"pot limit {pot_limit}: {iterations} iterations in {seconds:.1f} s,"
+            f" {seconds / iterations:.3f} s each, peak {peak:.2f} GiB"
+        )
+
+
+if __name__ == "__main__":
+    sizes() if "--sizes" in sys.argv else against_openspiel()

@@ -1,0 +1,76 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_agents.cli import COMMANDS, main
+from teenpatti_agents.cli.flags import TableFlags, parse
+from teenpatti_env.rules import FIELDS
+
+
+def rules(*words, default=None):
+    return parse("any", TableFlags, words).rules(default)
+
+
+def test_flags_override_the_preset_which_overrides_the_agents_own_rules():
+    own = tp.Rules(players=3, variant="999")
+    assert rules(default=own) == own
+    assert rules("--players", "4", default=own) == tp.Rules(variant="999")
+    assert rules("--preset", "app", "--boot", "2", default=own) == tp.Rules.preset("app", boot=2)
+    assert rules("--preset", "freezeout", "--pot-limit", "None").pot_limit is None
+
+
+def test_flags_are_read_as_people_type_them():
+    assert rules("--blind_limit=none").blind_limit is None
+    assert rules("--suits-break-ties").suits_break_ties
+    assert rules("--suits-break-ties", "True").suits_break_ties
+    assert not rules("--preset", "match", "--seen-can-show-blind", "false").seen_can_show_blind
+    assert not rules("--preset", "match", "--no-seen-can-show-blind").seen_can_show_blind
+
+
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "replay"])
+def test_commands_take_every_rule_as_a_flag(command, capsys):
+    with pytest.raises(SystemExit) as stop:
+        main([command, "--help"])
+    assert not stop.value.code
+    shown = capsys.readouterr().out
+    assert all(f"--{name.replace('_', '-')}" in shown for name in (*FIELDS, "preset"))
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["trian"], "trian"),
+        (["train", "--players", "9"], "players"),
+        (["train", "--players", "many"], "--players"),
+        (["train", "--plyers", "3"], "--plyers"),
+        (["train", "--algo", "dqn"], "dqn"),
+        (["train", "--minutes", "-1"], "minutes"),
+        (["train", "--minutes", "nan"], "minutes"),
+        (["train", "--seed", "-1"], "seed"),
+        (["train", "--table-sizes", "2", "9"], "players"),
+        (["train", "--opponents", "nobody"], "nobody"),
+        (["train", "--device", "abacus"], "abacus"),
+        (["train", "--resume"], "no run"),
+        (["train", "--resume", "--out", "nowhere"], "nowhere"),
+        (["evaluate"], "no run"),
+        (["exploit", "nowhere"], "nowhere"),
+        (["exploit", "odds", "--json", "."], "folder"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(words, cause, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(words) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("script", ["train", "evaluate"])
+def test_the_scripts_are_the_commands(script):
+    path = Path(__file__).parents[2] / f"{script}.py"
+    ran = subprocess.run([sys.executable, path, "--oops"], capture_output=True, text=True)
+    assert ran.returncode == 2
+    assert f"teenpatti {script} --help" in ran.stderr

@@ -1,0 +1,61 @@
+"""The docs' Python runs, their commands parse, their links lead somewhere, their tables are true."""
+
+import re
+import shlex
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from teenpatti_agents.cli.flags import parse
+from teenpatti_env.layout import layout_table
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, languages):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+    return [code for language, code in fenced if language in languages]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, ["python"])], ids=lambda p: p.name)
+def test_python_in_the_docs_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    names = {"__name__": "docs"}
+    for code in blocks(page, ["python"]):
+        exec(compile(code, page.name, "exec"), names)
+
+
+@each_page
+def test_commands_in_the_docs_have_flags_that_exist(page):
+    for code in blocks(page, ["", "sh", "bash"]):
+        for line in re.findall(r"^teenpatti .*", code, re.M):
+            _, command, *flags = shlex.split(line, comments=True)
+            parse(command, import_module(f"teenpatti_agents.cli.{command}").Flags, flags)
+
+
+@each_page
+def test_links_in_the_docs_lead_to_files(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_table_of_observation_fields_is_the_generated_one():
+    assert layout_table() in (ROOT / "docs" / "environments.md").read_text("utf-8")
+
+
+def test_the_variant_in_the_docs_plays_once_it_is_saved_as_a_file(tmp_path, monkeypatch):
+    import teenpatti_env as tp
+    from teenpatti_env import variants
+
+    (code,) = blocks(ROOT / "docs" / "architecture.md", ["py"])
+    (tmp_path / "deuces.py").write_text(code)
+    monkeypatch.setattr(variants, "__path__", [*variants.__path__, str(tmp_path)])
+    monkeypatch.setitem(variants.VARIANTS, "deuces", variants._find()["deuces"])
+    env = tp.env(players=2, variant="deuces")
+    env.reset(options={"deals": ["2s 9h 9d | As Ks Qs"]})
+    env.step(tp.Action.SHOW)
+    assert env.rewards["player_0"] > 0

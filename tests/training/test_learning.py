@@ -1,0 +1,119 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import teenpatti_env as tp
+from teenpatti_agents import load
+from teenpatti_agents.cli import main
+from teenpatti_agents.evaluation import evaluate
+from teenpatti_agents.solver import exploitability
+from teenpatti_agents.training import Settings, train
+from teenpatti_agents.training.league import LEARNER, League
+from teenpatti_agents.training.maskable import Maskable
+from teenpatti_agents.training.rollout import Room, advantages
+from teenpatti_env.rules import MAX_PLAYERS
+
+from .helpers import QUICK_FLAGS, quick
+
+SMALL = tp.Rules(players=2, pot_limit=12)
+
+
+@pytest.mark.parametrize(("algo", "steps"), [("maskable-ppo", 100_000), ("selfplay", 400_000)])
+def test_a_short_run_learns_to_beat_a_player_who_never_packs(algo, steps, tmp_path):
+    settings = Settings(algo, steps=steps, opponents=("caller",), hidden=(32, 32), threads=1)
+    agent = load(train(None, settings, tmp_path))
+    before, after = (
+        evaluate(a, load("caller"), tp.Rules(), deals=2000) for a in (load("random"), agent)
+    )
+    assert before.high < 0 < after.low
+
+
+def test_self_play_grows_less_exploitable_and_logs_it(tmp_path):
+    settings = Settings(steps=600_000, hidden=(32, 32), exploitability_every=60, threads=1)
+    folder = train(SMALL, settings, tmp_path)
+    logged = json.loads((folder / "agent.json").read_text())["curve"][-1]["exploitability"]
+    assert logged == pytest.approx(exploitability(load(folder), SMALL), abs=1e-4)
+    assert logged < exploitability(load("random"), SMALL) / 2
+    events = EventAccumulator(str(folder / "tensorboard")).Reload()
+    assert events.Scalars("exploitability")[-1].value == pytest.approx(logged, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        tp.Rules.preset("match", reward="win"),
+        tp.Rules.preset("freezeout", chips=30),
+        tp.Rules(variant="joker", players=7),
+    ],
+    ids=["win", "freezeout", "joker"],
+)
+@pytest.mark.parametrize("algo", ["selfplay", "maskable-ppo"])
+def test_both_algorithms_train_under_any_rules(algo, rules, tmp_path):
+    agent = load(train(rules, quick(algo=algo, steps=10_000), tmp_path))
+    turn = tp.Tables(1, rules, seed=0).reset()
+    chances = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
+    assert chances.sum() == pytest.approx(1)
+    assert np.ptp(chances) > 1e-3  # it has moved from uniform
+
+
+def test_one_run_trains_several_table_sizes(tmp_path):
+    network = load(train(None, quick(steps=2000, table_sizes=(2, 7)), tmp_path))
+    read = np.zeros(tp.OBSERVATION_SIZE, np.float32)
+    read[network.inputs] = 1
+    assert tp.fields(read).rules.players
+    assert tp.fields(read).seats.seen.all()
+
+
+def test_every_decision_is_credited_with_its_own_seats_payoff():
+    room = Room(500, tp.Rules(), np.arange(3))
+    rollout, _ = room.play(load("random"), League([load("caller")], share=0.5), seed=0)
+    values = np.random.default_rng(0).normal(size=len(rollout.player)).astype(np.float32)
+    targets = values + advantages(rollout.player, values, room.seating.earned, trace=1.0)
+    whose = np.divmod(rollout.player, MAX_PLAYERS)
+    assert targets == pytest.approx(room.seating.earned[whose], abs=1e-4)
+    assert (room.seating.agent_at[whose] == LEARNER).all()
+    assert (targets[rollout.action == tp.Action.PACK] <= -0.99).all()
+
+
+def test_the_league_draws_most_often_whom_the_learner_does_worst_against():
+    league = League([load(name) for name in ("random", "odds", "caller")], share=1.0)
+    league.record(np.array([[50.0, -5, 20, 0, 0, 0], [10, 10, 10, 0, 0, 0]]))
+    met = np.bincount(league.seat(20_000, 4, np.random.default_rng(0)).max(axis=1), minlength=4)
+    assert met[2] > met[3] > met[1] > 0
+
+
+def test_the_saved_network_plays_as_maskable_ppo_does():
+    trainer = Maskable(tp.Rules(), quick(algo="maskable-ppo"), torch.device("cpu"))
+    trainer.update(0, 0)
+    tables = tp.Tables(50, seed=0)
+    tables.reset()
+    turn = tables.step(np.full(50, tp.Action.LOOK))
+    theirs = trainer._model.policy.get_distribution(
+        torch.tensor(turn.observation), turn.action_mask
+    )
+    ours = trainer.agent().probabilities(turn.observation, turn.action_mask)
+    assert ours == pytest.approx(theirs.distribution.probs.detach().numpy(), abs=1e-5)
+
+
+def test_each_run_gets_a_new_folder_and_ends_with_its_evaluation(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    flags = ["train", "--steps", "1", "--preset", "heads_up", *QUICK_FLAGS]
+    assert main([*flags, "--no-evaluation"]) == 0
+    assert main(flags) == 0
+    assert len(list((tmp_path / "runs").iterdir())) == 2
+    assert "textbook" in capsys.readouterr().out
+
+
+def test_an_attacker_finds_most_of_the_exact_figure_and_is_marked_as_not_exact(tmp_path):
+    flags = ["--players", "2", "--pot-limit", "12", "--attacker", "--steps", "1000000"]
+    more = ["--threads", "1", "--deals", "20000", "--json", str(tmp_path / "found.json")]
+    assert main(["exploit", "odds", *flags, *more]) == 0
+    found, exact = (
+        json.loads((tmp_path / "found.json").read_text()),
+        exploitability(load("odds"), SMALL),
+    )
+    assert found["exact"] is False
+    assert 0.8 * exact < found["low"] < exact

@@ -50,12 +50,19 @@ class SingleSeat:
         self._all = np.arange(len(self.tables))
         self._ended = np.ones(len(self.tables), np.bool_)
         self.action_mask: Masks = np.zeros((len(self.tables), ACTIONS), np.int8)
+        self.chances: NDArray[np.float64] | None = None
+        """Of drawing each opponent. Equal if None."""
         self.seed(seed)
 
     @property
     def seat(self) -> Rows:
         """The learner's seat at each table."""
         return self._seating.hero
+
+    @property
+    def opponents(self) -> Rows:
+        """By table and seat: places in the list of opponents, and -1 for the learner."""
+        return self._seating.agent_at
 
     def seed(self, seed: Seed) -> None:
         seed = seed_sequence(seed)
@@ -75,7 +82,7 @@ class SingleSeat:
             self.seed(seed)
         seating, rng = self._seating, self._seating.rng
         self.seat[rows] = (self.seat[rows] + 1) % rules.players if seat is None else seat
-        drawn = rng.integers(len(seating.agents), size=(len(rows), rules.players))
+        drawn = rng.choice(len(seating.agents), (len(rows), rules.players), p=self.chances)
         all_alike = rng.random(len(rows)) < 0.5
         seating.agent_at[rows] = np.where(all_alike[:, None], drawn[:, :1], drawn)
         seating.agent_at[rows, self.seat[rows]] = CALLER

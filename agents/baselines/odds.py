@@ -14,6 +14,7 @@ from .scripted import boots, count, raise_or_stay, rivals, sideshow_partner, sta
 # left shrinks by these factors. Some rivals bet on anything, though.
 FIRST_BET, LATER_BET, RAISE, SIDESHOW_WON = 0.35, 0.9, 0.6, 0.6
 BETS_ON_ANYTHING = 0.15
+COMMITTED, BLUFFS = 8, 0.5  # and more, once it has so many boots in the pot to be bluffed out of
 
 ROUNDS_AHEAD = 3.0  # bets that it expects to pay for, when it cannot end the hand
 BLIND_ODDS = 1.6  # stay blind while the chance of winning is this many times the pot odds
@@ -45,7 +46,7 @@ def _seen(view: Observation, legal: Any) -> int:
     chance, players = 1.0, rivals(view) + 1
     for place in range(1, MAX_PLAYERS):
         if view.seats[place].playing:
-            chance *= _beats(view.strength, view.seats[place])
+            chance *= _beats(view, view.seats[place])
     if chance > (1 + RAISE_EDGE * (players - 1)) / players:
         if view.asked:
             return Action.REFUSE.value  # the asker will pay more by staying
@@ -61,7 +62,7 @@ def _seen(view: Observation, legal: Any) -> int:
     to_pay = max(price, min(ROUNDS_AHEAD * price, boots(view.pot_room) / players))
     if chance * (boots(view.pot) + 2 * to_pay) < to_pay:
         return Action.PACK.value
-    if legal[Action.SIDESHOW] and _beats(view.strength, view.seats[sideshow_partner(view)]) < 0.9:
+    if legal[Action.SIDESHOW] and _beats(view, view.seats[sideshow_partner(view)]) < 0.9:
         return Action.SIDESHOW.value
     return Action.CHAAL.value
 
@@ -77,7 +78,9 @@ def _range(rival: ObservedSeat) -> float:
 
 
 @inlined
-def _beats(strength: float, rival: ObservedSeat) -> float:
+def _beats(view: Observation, rival: ObservedSeat) -> float:
     share = _range(rival)
+    strength: float = view.strength
     within_range = max(0.0, (strength - 1 + share) / share)
-    return BETS_ON_ANYTHING * strength + (1 - BETS_ON_ANYTHING) * within_range
+    loose = BLUFFS if boots(view.pot) * view.seats[0].paid > COMMITTED else BETS_ON_ANYTHING
+    return loose * strength + (1 - loose) * within_range

@@ -20,6 +20,9 @@ STRONG = 0.85
 SEEN_RIVAL = 1.1  # a rival who has looked and bet counts as this many more
 SEEN_RAISE = 8.0  # and as this many more again, if that was a raise
 
+# With this many boots in the pot, allow for bluffs, or anyone could raise it off its hands.
+COMMITTED, BLUFFS = 8, 0.6
+
 
 @entry_point
 def play(views: Sequence[Observation], masks: Any, chances: Any) -> None:
@@ -39,6 +42,8 @@ def _seen(view: Observation, legal: Any) -> int:
     opposition = _opposition(view)
     # A hand that is good enough against one player needs its nth root against n.
     standing = view.strength**opposition
+    if boots(view.pot) * view.seats[0].paid > COMMITTED:
+        standing = max(standing, BLUFFS * view.strength ** rivals(view))
     if view.asked:
         return Action.REFUSE.value if standing > STRONG else Action.ACCEPT.value
     if standing > STRONG:

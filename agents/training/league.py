@@ -23,8 +23,7 @@ class League:
         self._fixed = list(fixed)
         self._past: list[Network] = []
         self.share = share
-        self._solo = solo
-        self.keeps_past = not solo
+        self.solo = solo
         self._results = np.zeros((2, len(fixed) + PAST_VERSIONS))  # rewards and hands, fading
 
     @property
@@ -42,7 +41,7 @@ class League:
         if self.members:
             member = 1 + rng.choice(len(self.members), (tables, 1), p=self._chances())
             theirs = np.arange(players) != rng.integers(players, size=(tables, 1))
-            if not self._solo:
+            if not self.solo:
                 theirs &= rng.random((tables, 1)) < self.share
                 theirs &= rng.random((tables, players)) >= TEAMMATES * (
                     rng.random((tables, 1)) < 0.5

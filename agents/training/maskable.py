@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 import teenpatti_env as tp
 from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
-from teenpatti_env.agent import name_of
 
 from ..loading import load
 from ..network import Network, Tensors
@@ -21,8 +21,7 @@ from .trainer import Diverged, check_finite, learning_state, restore_learning
 
 LEARNING_RATE, ENTROPY = 1e-3, 0.05  # at the start, unless the settings say otherwise
 TABLES, STEPS_A_TABLE = 1024, 16
-# Met three times as often: the large sums to be won from the others would drown these out.
-REAL_OPPOSITION = ("textbook", "odds")
+MEMORY = 0.9  # of results against each opponent, from one update to the next
 BOOTS_A_UNIT = 10  # rewards are scaled so that the value loss does not drown the policy's
 
 
@@ -36,25 +35,42 @@ class _Features(BaseFeaturesExtractor):
         return self.inputs(observation)
 
 
-class _ScaledRewards(TeenPattiVecEnv):
-    earned = 0.0
+class _Mix(TeenPattiVecEnv):
+    """Meets most often the opponents that the learner wins least from.
+
+    Drawn equally, the large sums to be won from some would pay it to lose to others.
+    """
+
+    def __init__(self, rules: tp.Rules, opponents: list[tp.Agent]) -> None:
+        super().__init__(TABLES, rules, opponents=opponents, on_illegal="raise")
+        self.results = np.zeros((2, len(opponents)))  # rewards and episodes at a table of copies
+        self._unit = 1 if rules.reward == "win" else BOOTS_A_UNIT
 
     def deal_from(self, seed: np.random.SeedSequence) -> None:
         self._tables.seed(seed)
 
+    def reweigh(self) -> NDArray[np.float64]:
+        """Returns the recent mean reward against each opponent."""
+        means: NDArray[np.float64] = self.results[0] / self.results[1].clip(1)
+        weights = 1 / (0.05 + (means / self._unit).clip(0))
+        self._tables.chances = weights / weights.sum()
+        self.results *= MEMORY
+        return means
+
     def step_wait(self) -> Any:
+        seating = np.sort(self._tables.opponents)  # the learner's seat comes first
         observation, rewards, terminated, infos = super().step_wait()
-        self.earned += float(rewards.sum())
-        unit = 1 if self.rules.reward == "win" else BOOTS_A_UNIT
-        return observation, rewards / unit, terminated, infos
+        copies = seating[:, 1] == seating[:, -1]
+        for total, each in zip(self.results, (rewards, terminated), strict=True):
+            total += np.bincount(seating[copies, 1], each[copies], len(total))
+        return observation, rewards / self._unit, terminated, infos
 
 
 class Maskable:
     def __init__(self, rules: tp.Rules, settings: Settings, device: torch.device) -> None:
         self._settings = settings
         opponents = [load(name, rules) for name in settings.opponents]
-        opponents += [each for each in opponents if name_of(each) in REAL_OPPOSITION] * 2
-        self._env = _ScaledRewards(TABLES, rules, opponents=opponents, on_illegal="raise")
+        self._env = _Mix(rules, opponents)
         self._dealing = False
         self._learning_rate = LEARNING_RATE
         self._seed_libraries(0)
@@ -86,7 +102,7 @@ class Maskable:
         cooling = (1 + steps / 1e6) ** -0.5
         self._learning_rate = (settings.learning_rate or LEARNING_RATE) * cooling
         model.ent_coef = (ENTROPY if settings.entropy is None else settings.entropy) * cooling**2
-        self._env.earned, taken = 0.0, TABLES * STEPS_A_TABLE
+        taken, standings = TABLES * STEPS_A_TABLE, self._env.reweigh().tolist()
         try:
             model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)
         except ValueError:  # what PyTorch makes of logits that are not numbers
@@ -97,7 +113,7 @@ class Maskable:
             raise Diverged
         check_finite(model.policy)
         return taken, {
-            "reward_a_step": self._env.earned / taken,
+            **{f"against/{k}": v for k, v in zip(settings.opponents, standings, strict=True)},
             "entropy": -float(logged["train/entropy_loss"]),
             "value_loss": float(logged["train/value_loss"]),
         }
@@ -109,10 +125,12 @@ class Maskable:
         )
 
     def state(self) -> Tensors:
-        return learning_state(self._model.policy, self._model.policy.optimizer)
+        policy = self._model.policy
+        return learning_state(policy, policy.optimizer) | {"results": self._env.results}
 
     def restore(self, state: Tensors) -> None:
         restore_learning(self._model.policy, self._model.policy.optimizer, state)
+        self._env.results = state["results"].copy()
 
     def _seed_libraries(self, number: int) -> None:
         seed = int(stream(self._settings.seed, Purpose.TRAINING, number, 1).generate_state(1)[0])

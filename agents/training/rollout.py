@@ -61,7 +61,7 @@ class Room:
         seating.agent_at[fresh] = league.seat(len(fresh), self.rules.players, seating.rng)
         seating.earned[:], steps = 0, 0
         if self.rules.hands == 1:
-            steps = self._wander()
+            steps = self._wander(league)
 
         parts = [self.hand_starts()] if self.rules.hands > 1 else []
 
@@ -76,23 +76,24 @@ class Room:
         seating.advance(self._rows, note, one_hand=True)
         return Rollout(*map(np.concatenate, zip(*parts, strict=True))), steps
 
-    def _wander(self) -> int:
+    def _wander(self, league: League) -> int:
         """Open some hands with random moves, which are not learnt from. Returns how many.
 
         A policy that only meets itself plays absurdly in the lines that it avoids, and that is
         where a best response goes. Blind moves say nothing about cards, so these bend no beliefs.
         """
         seating, rng = self.seating, self.seating.rng
-        own = (seating.agent_at == LEARNER).all(axis=1)
+        # Not at league tables, whose results decide who is drawn.
+        own = (seating.agent_at == LEARNER).all(axis=1) | league.solo
         rows, steps = np.flatnonzero(own & (rng.random(len(own)) < WANDERING)), 0
         while len(rows):
-            _, observation, mask = self._tables._observe(rows)
+            seats, observation, mask = self._tables._observe(rows)
             actions = tp.sample_actions(mask * _WANDERER, rng)
             # Seen moves mostly stay the policy's own, since they do speak of the cards.
-            informed = (tp.fields(observation).seats.seen[:, 0] > 0) & (
-                rng.random(len(rows)) > TREMBLE
-            )
-            actions[informed] = seating.decide(rows[informed])
+            seen = tp.fields(observation).seats.seen[:, 0] > 0
+            earnest = seen & (rng.random(len(rows)) > TREMBLE)
+            earnest |= seating.agent_at[rows, seats] != LEARNER
+            actions[earnest] = seating.decide(rows[earnest])
             steps += len(rows)
             going_on = rng.random(len(rows)) > 1 / (WANDER_MOVES * self.rules.players)
             rows = rows[~seating.play(rows, actions) & going_on]
@@ -125,7 +126,7 @@ class Room:
 
 @entry_point
 def _tell_secrets(tables: Sequence[Table], rows: Any, seats: Any, agent_at: Any, out: Any) -> None:
-    """Clockwise from each seat: how strong a hand is, if it is better, and if it is the league's."""
+    """Clockwise from each seat: each hand's strength, if it is better, if it is the league's."""
     for place, row in enumerate(rows):
         hand, seat, players = tables[row].hand, seats[place], tables[row].rules.players
         best_rival = 0.0

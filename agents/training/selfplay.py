@@ -108,7 +108,7 @@ class SelfPlay:
         pace = 1 / (1 + AVERAGED_SHARE * number)
         for slow, quick in zip(self.average.parameters(), self.policy.parameters(), strict=True):
             slow.lerp_(quick.detach(), pace)
-        if league.keeps_past and number >= 32 and _is_milestone(number):
+        if not league.solo and number >= 32 and _is_milestone(number):
             league.add_past_version(self.agent())
 
         named = dict(zip(("entropy", "magnet_kl", "value_loss"), means.tolist(), strict=True))

@@ -96,4 +96,5 @@ def _gist(complaint: str) -> str:
     """The first paragraph of the box that tyro draws."""
     lines = re.sub(r"\x1b\[[0-9;]*m", "", complaint).strip().splitlines()
     body = " ".join(line.strip("│| ") for line in lines[1:] or lines)
-    return " ".join(re.split(r"─{4,}|-{4,}", body)[0].split())
+    paragraphs = (" ".join(each.split()) for each in re.split(r"─{4,}|-{4,}", body))
+    return next(filter(None, paragraphs), "the flags cannot be read")

@@ -1,6 +1,5 @@
 """The agents that come with the package: one folder each, beside this file."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import teenpatti_env as tp
@@ -10,6 +9,7 @@ from ..saved import describe
 
 NAMES = ("nash", "pretrained")
 PRETRAINED = ("heads_up", "standard", "app", "match", "999")
+MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent
 
@@ -31,8 +31,10 @@ def _covers(agent: Path, rules: tp.Rules) -> bool:
     own = description.rules
     if rules.players not in (description.details["settings"]["table_sizes"] or [own.players]):
         return False
-    if (rules.chips is None) != (own.chips is None):
-        return False
-    # It thinks in boots and reads the stacks from the table, so these may be anything.
-    alike = replace(own, players=rules.players, boot=rules.boot, chips=rules.chips)
-    return set(differences(rules, alike)) <= {"hands"}
+    # It thinks in boots, and with unlimited chips one hand is like the next.
+    free = {"players", "boot", "hands"}
+    if own.chips and rules.chips:
+        if rules.chips > MOST_BOOTS * rules.boot or rules.hands > MOST_HANDS:
+            return False
+        free.add("chips")
+    return set(differences(rules, own)) <= free

@@ -17,7 +17,7 @@ from ..network import Network, Tensors
 from ..streams import Purpose, stream
 from .models import Inputs, export
 from .settings import Settings
-from .trainer import Diverged, check_finite, learning_state, restore_learning
+from .trainer import Diverged, check_weights, learning_state, restore_learning
 
 LEARNING_RATE, ENTROPY = 1e-3, 0.05  # at the start, unless the settings say otherwise
 TABLES, STEPS_A_TABLE = 1024, 16
@@ -106,12 +106,12 @@ class Maskable:
         try:
             model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)
         except ValueError:  # what PyTorch makes of logits that are not numbers
-            check_finite(model.policy)
+            check_weights(model.policy)
             raise
         logged = model.logger.name_to_value
         if not np.isfinite(logged["train/loss"]):
             raise Diverged
-        check_finite(model.policy)
+        check_weights(model.policy)
         return taken, {
             **{f"against/{k}": v for k, v in zip(settings.opponents, standings, strict=True)},
             "entropy": -float(logged["train/entropy_loss"]),

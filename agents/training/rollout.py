@@ -19,7 +19,7 @@ from .league import LEARNER, League
 SECRETS = 3 * MAX_PLAYERS + 3  # what only the critic is told
 NO_ACTION = -1
 
-WANDERING = 0.6  # the share of self-play hands that open with random moves
+WANDERING = 0.75  # the share of self-play hands that open with random moves
 WANDER_MOVES = 3  # on average, for each player
 TREMBLE = 0.2  # the chance that one of them is random although its player has looked
 _WANDERER = np.array([0, 0.5, 1, 0.5, 0, 0.5, 1, 1], np.float32)  # weights of the actions
@@ -77,22 +77,26 @@ class Room:
         return Rollout(*map(np.concatenate, zip(*parts, strict=True))), steps
 
     def _wander(self, league: League) -> int:
-        """Open some hands with random moves, which are not learnt from. Returns how many.
+        """Open some hands with one seat moving at random. Returns how many moves that took.
 
         A policy that only meets itself plays absurdly in the lines that it avoids, and that is
-        where a best response goes. Blind moves say nothing about cards, so these bend no beliefs.
+        where a best response goes. These moves are not learnt from, but the rest of the hand is.
         """
         seating, rng = self.seating, self.seating.rng
         # Not at league tables, whose results decide who is drawn.
         own = (seating.agent_at == LEARNER).all(axis=1) | league.solo
         rows, steps = np.flatnonzero(own & (rng.random(len(own)) < WANDERING)), 0
+        lots = np.where(seating.agent_at == LEARNER, rng.random(seating.agent_at.shape), -1)
+        wanderer = lots.argmax(axis=1)
+        # Each has its own tastes, or long runs of one action would hardly ever come up.
+        tastes = _WANDERER * (rng.random((len(own), len(_WANDERER)), np.float32) ** 2 + 0.01)
         while len(rows):
             seats, observation, mask = self._tables._observe(rows)
-            actions = tp.sample_actions(mask * _WANDERER, rng)
-            # Seen moves mostly stay the policy's own, since they do speak of the cards.
+            actions = tp.sample_actions(mask * tastes[rows], rng)
+            # Seen moves are mostly the policy's own: random ones would bend others' beliefs.
             seen = tp.fields(observation).seats.seen[:, 0] > 0
             earnest = seen & (rng.random(len(rows)) > TREMBLE)
-            earnest |= seating.agent_at[rows, seats] != LEARNER
+            earnest |= seats != wanderer[rows]
             actions[earnest] = seating.decide(rows[earnest])
             steps += len(rows)
             going_on = rng.random(len(rows)) > 1 / (WANDER_MOVES * self.rules.players)

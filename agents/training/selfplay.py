@@ -1,8 +1,8 @@
 """Masked PPO on `Tables`, learning from every seat that it plays in a league.
 
 Plain self-play circles round a bluffing game's equilibrium. Three things make it settle: a bonus
-for entropy that fades, a pull towards a slowly moving average of the policy (as in magnetic mirror
-descent), and saving that average as the agent. The critic sees all the cards.
+for entropy that fades, a pull towards a moving average of the policy (as in magnetic mirror
+descent), and saving a slower average as the agent. The critic sees all the cards.
 
 Every schedule depends on the steps so far, not on the steps to come, so a run can be extended.
 """
@@ -26,7 +26,7 @@ from .models import Inputs, export, has_fast_bfloat16, layers
 from .ranks import Ranks
 from .rollout import NO_ACTION, SECRETS, Rollout, Room, advantages
 from .settings import Settings
-from .trainer import Diverged, check_finite, learning_state, prefixed, restore_learning, under
+from .trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
 
 LEARNING_RATE, ENTROPY = 3e-3, 0.3  # at the start, unless the settings say otherwise
 CLIP = 0.2
@@ -34,7 +34,7 @@ TRACE = 0.85  # GAE's lambda
 MINIBATCH = 2048
 COOLING_STEPS = 2e6  # the learning rate and the entropy bonus have their time measured in these
 LEAGUE_STEPS = 1e7  # and the league's share of the tables in these
-AVERAGED_SHARE = 0.15  # the average looks back over about this share of the run
+MEMORIES = {"magnet": 0.04, "average": 0.15}  # about how much of the run each looks back over
 NEXT_HAND = 0.9  # in a match for chips, the weight of what the stacks are worth afterwards
 ILLEGAL = -1e4  # a logit
 
@@ -59,10 +59,11 @@ class SelfPlay:
         self.policy = layers(len(self.inputs), settings.hidden, ACTIONS)
         self.critic = layers(len(self.inputs) + SECRETS, settings.hidden, 1)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
+        self.magnet = copy.deepcopy(self.average)
         count, places = settings.hands_per_update // len(all_rules), self.inputs.places.numpy()
         self.rooms = [Room(count, each, places) for each in all_rules]
 
-        parts = ("inputs", "policy", "critic", "average")
+        parts = ("inputs", "policy", "critic", "magnet", "average")
         self.model = nn.ModuleDict({part: getattr(self, part) for part in parts}).to(ranks.device)
         self.learnt = [*self.policy.parameters(), *self.critic.parameters()]
         self.optimiser = torch.optim.Adam(self.learnt, betas=(0.9, 0.99), fused=True)
@@ -102,12 +103,13 @@ class SelfPlay:
         means = self.ranks.total(torch.stack(figures).mean(0).tolist()) / self.ranks.count
         if not np.isfinite(means).all():
             raise Diverged
-        check_finite(self.model)
+        check_weights(self.model)
 
-        # Move the average, and now and then leave a copy of it in the league.
-        pace = 1 / (1 + AVERAGED_SHARE * number)
-        for slow, quick in zip(self.average.parameters(), self.policy.parameters(), strict=True):
-            slow.lerp_(quick.detach(), pace)
+        # Move the averages, and now and then leave a copy in the league.
+        for name, memory in MEMORIES.items():
+            pairs = zip(self.model[name].parameters(), self.policy.parameters(), strict=True)
+            for slow, quick in pairs:
+                slow.lerp_(quick.detach(), 1 / (1 + memory * number))
         if not league.solo and number >= 32 and _is_milestone(number):
             league.add_past_version(self.agent())
 
@@ -133,7 +135,7 @@ class SelfPlay:
         """One step of gradient descent. Returns the entropy, the KL and the value loss."""
         known = batch.inputs[:, : len(self.inputs)].contiguous()
         with self._precision():
-            logits, magnet = self.policy(known), self.average(known)
+            logits, magnet = self.policy(known), self.magnet(known)
             value = self.critic(batch.inputs)[:, 0]
         # Actions go first, since PyTorch's softmax is slow along a short last axis.
         log_policy = (logits + batch.bars).T.contiguous().log_softmax(0)

@@ -9,7 +9,7 @@ from ..network import Network, Tensors
 
 
 class Diverged(ValueError):
-    """The loss or the weights are no longer finite numbers."""
+    """The loss or the weights have run away."""
 
 
 class Trainer(Protocol):
@@ -53,6 +53,7 @@ def prefixed(prefix: str, state: Tensors) -> Tensors:
     return {f"{prefix}/{name}": each for name, each in state.items()}
 
 
-def check_finite(model: nn.Module) -> None:
-    if not all(parameter.isfinite().all() for parameter in model.parameters()):
+def check_weights(model: nn.Module) -> None:
+    """Weights this large are about to overflow, and must not reach a checkpoint."""
+    if not all(parameter.abs().max() < 1e6 for parameter in model.parameters()):
         raise Diverged

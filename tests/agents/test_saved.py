@@ -22,7 +22,9 @@ def run(tmp_path):
 def test_a_version_1_network_plays_as_it_did():
     turn = tp.Tables(1, seed=0).reset()
     chances = load(DATA / "run_v1").probabilities(turn.observation, turn.action_mask)
-    assert chances[0] == pytest.approx(RUN_V1_OPENS, abs=1e-4)
+    assert chances[0] == pytest.approx(
+        [0.24819, 0.25004, 0.25194, 0.24984, 0.0, 0.0, 0.0, 0.0], abs=1e-5
+    )
 
 
 def test_a_version_1_solution_plays_as_it_did_and_can_be_carried_on(tmp_path):

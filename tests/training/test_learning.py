@@ -21,7 +21,7 @@ from .helpers import QUICK_FLAGS, quick
 SMALL = tp.Rules(players=2, pot_limit=12)
 
 
-@pytest.mark.parametrize(("algo", "steps"), [("maskable-ppo", 100_000), ("selfplay", 400_000)])
+@pytest.mark.parametrize(("algo", "steps"), [("maskable-ppo", 100_000), ("selfplay", 1_500_000)])
 def test_a_short_run_learns_to_beat_a_player_who_never_packs(algo, steps, tmp_path):
     settings = Settings(algo, steps=steps, opponents=("caller",), hidden=(32, 32), threads=1)
     agent = load(train(None, settings, tmp_path))

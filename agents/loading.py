@@ -9,8 +9,9 @@ from teenpatti_env.rules import resolve
 
 from . import shipped
 from .baselines import BASELINES
+from .folders import DESCRIPTION, WEIGHTS
 from .imported import import_agent, is_import, source_file
-from .saved import DESCRIPTION, WEIGHTS, describe, load_agent
+from .saved import describe, load_agent
 from .sb3_model import load_model
 
 RUNS = Path("runs")

@@ -8,11 +8,11 @@ import teenpatti_env as tp
 from teenpatti_env.rules import resolve
 
 from .files import read_json, read_tensors, write_json, write_tensors
+from .folders import DESCRIPTION, WEIGHTS
 from .network import Network
 from .strategy import Strategy
 
 FORMAT, VERSION = "teenpatti agent", 1
-DESCRIPTION, WEIGHTS = "agent.json", "agent.safetensors"
 _KINDS: dict[str, type[Network | Strategy]] = {"network": Network, "strategy": Strategy}
 
 
@@ -32,7 +32,7 @@ def save_agent(folder: Path, agent: Network | Strategy, rules: tp.Rules, **detai
         "observation_version": tp.OBSERVATION_VERSION,
         "rules": asdict(rules),
     }
-    # The weights come first and stand alone, so a kill between the two leaves an agent that loads.
+    # Neither names the other, so a kill between the two leaves an earlier description that fits.
     write_tensors(folder / WEIGHTS, agent.tensors(), header)
     write_json(folder / DESCRIPTION, header | {"package_version": tp.__version__} | details)
 

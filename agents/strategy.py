@@ -102,8 +102,8 @@ class Strategy:
         # Neighbouring hands mostly play alike, so each action's column packs well.
         packed = np.frombuffer(zlib.compress(np.ascontiguousarray(self.table.T).data, 3), np.uint8)
         rows = np.append(self.first_row, len(self.table))
-        sizes: Tensors = {"rows": rows, "bytes_each": np.array(self.table.itemsize)}
-        return {"points": self.points, "hands": self.hands, "table": packed} | sizes
+        keys: Tensors = {"points": self.points, "hands": self.hands}
+        return keys | {"rows": rows, "bytes_each": np.array(self.table.itemsize), "table": packed}
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "strategy") -> "Strategy":

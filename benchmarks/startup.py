@@ -24,7 +24,7 @@ tables = tp.Tables(1_000_000)
 turn = tables.reset()
 for _ in range(3):
     turn = tables.step(np.full(1_000_000, 2))
-print(f"{(peak() - before) * 1024 / 1e6:,.0f} bytes a table at the peak, two turns' arrays included")
+print(f"{(peak() - before) * 1024 / 1e6:,.0f} bytes a table at the peak, two turns included")
 """
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from .actions import ACTIONS, IllegalAction
-from .checks import ResetNeeded
+from .checks import ResetNeeded, option
 from .engine.setup import Seed
 from .game import Game, action_number
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -19,8 +19,6 @@ from .state import STATE_SIZE
 from .view import View
 
 Observed = dict[str, NDArray[Any]]
-
-_NOT_RESET = "call reset() first: nothing has been dealt"
 
 
 class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
@@ -69,12 +67,12 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
     def game(self) -> Game:
         """The episode so far, with seats as numbers. Hand histories are made from it."""
         if not self._started:
-            raise ResetNeeded(_NOT_RESET)
+            raise ResetNeeded
         return self._game
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options["deals"]` fixes its first hands."""
-        self._game.reset(seed, options.get("deals") if options else None)
+        self._game.reset(seed, option(options, "deals"))
         self._started = True
         agents = self.agents = self.possible_agents.copy()
         self.agent_selection = agents[self._game.seat]
@@ -163,12 +161,12 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._started:
-            raise ResetNeeded(_NOT_RESET)
+            raise ResetNeeded
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
         if not self._started or not self.agents:
-            raise ResetNeeded("call reset() first: no episode is in progress")
+            raise ResetNeeded
         return super().last(observe)
 
 

@@ -1,5 +1,6 @@
 """Checks of what callers pass in. Compiled code checks no bounds, so these come first."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -48,6 +49,13 @@ def contiguous(values: ArrayLike, dtype: type[N]) -> NDArray[N]:
     return array if array.flags.writeable else array.copy()
 
 
+def option(options: Mapping[str, Any] | None, name: str) -> Any:
+    """One of `reset`'s options, or None. PettingZoo's tests need unknown ones to be ignored."""
+    if options is not None and not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dict, not {options!r}")
+    return options.get(name) if options else None
+
+
 def one_of(name: str, value: object, choices: tuple[Any, ...]) -> None:
     if not (value is None or isinstance(value, str)) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
@@ -55,6 +63,9 @@ def one_of(name: str, value: object, choices: tuple[Any, ...]) -> None:
 
 class ResetNeeded(gymnasium.error.ResetNeeded, RuntimeError):
     """A call that needs a game in progress came before `reset`."""
+
+    def __init__(self, message: str = "call reset() first: no episode is in progress") -> None:
+        super().__init__(message)
 
 
 class MissingExtra(ImportError):

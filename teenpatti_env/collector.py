@@ -32,14 +32,15 @@ class Transitions(NamedTuple):
 class Collector:
     """Steps `tables`, and gives each seat the rewards and the next observation that are its own.
 
-    Making one resets the tables. Step them only through it.
+    It takes the tables as they stand, and resets them only if nothing has been dealt. From then
+    on, step them only through it.
     """
 
     def __init__(self, tables: Tables) -> None:
         if not tables._autoreset:
             raise ValueError("a Collector needs tables with autoreset=True")
         self._tables = tables
-        self.turn: Turn = tables.reset()
+        self.turn: Turn = tables._turn(*tables._no_results()) if tables._started else tables.reset()
         """Where the tables stand: choose the next actions from this."""
         seats = (len(tables), tables.rules.players)
         self._observation = np.zeros((*seats, OBSERVATION_SIZE), np.float32)

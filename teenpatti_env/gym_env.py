@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import gymnasium
 import numpy as np
 
-from .checks import ResetNeeded
+from .checks import ResetNeeded, option
 from .game import Game, action_number
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .rules import Rules, resolve
@@ -46,15 +46,14 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
     def game(self) -> Game:
         """The episode so far. Hand histories are made from it."""
         if not self._games:
-            raise ResetNeeded("call reset() first: nothing has been dealt")
+            raise ResetNeeded
         return self._games[-1]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """`options["deals"]` fixes the first hands and `options["seat"]` the learner's seat."""
-        options = options or {}
-        self._table.restart(_ONLY_ROW, options.get("deals"), options.get("seat"), seed)
+        self._table.restart(_ONLY_ROW, option(options, "deals"), option(options, "seat"), seed)
         super().reset(seed=None if seed is None else int(seed))
         self._games = self._table.tables.follow(0)
         del self._games[:-1]

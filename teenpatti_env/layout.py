@@ -1,6 +1,7 @@
 """The observation's layout as a Markdown table: `python -m teenpatti_env.layout`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ def layout_table() -> str:
 
 
 def _rows(record: type, prefix: str, offset: int, outer: tuple[int, ...]) -> Iterator[str]:
-    places = dtype_of(record).fields or {}
+    places: Any = dtype_of(record).fields
     for name, hint in record.__annotations__.items():
         (kind, shape), *told = getattr(hint, "__metadata__", [(hint, ())])
         start = offset + places[name][1] // 4

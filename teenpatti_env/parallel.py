@@ -54,7 +54,7 @@ class TeenPattiParallelEnv(ParallelEnv[str, Observed, Any]):  # type: ignore[mis
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         env = self._env
         if not self.agents:
-            raise ResetNeeded("call reset() first: no episode is in progress")
+            raise ResetNeeded
         if env.agent_selection not in actions:
             raise IllegalAction(f"{env.agent_selection} is to act, but was given no action")
         env.step(actions[env.agent_selection])

@@ -15,6 +15,8 @@ from .variants import VARIANTS
 
 Ints = NDArray[np.int64]
 
+_ROUNDS = [64, 256, 1024, 4096, 16_384] + [65_536] * 200  # deals tried at a time
+
 
 def redeal_tables(records: Records, rules: Rules, seats: Ints, rng: np.random.Generator) -> None:
     """Redeal the hand in play, the one before it, and every hand to come."""
@@ -109,8 +111,7 @@ def _sample(
         high[loser] = min(high[loser], high[winner] - margin)
     pools = [np.flatnonzero((strengths >= low[s]) & (strengths <= high[s])) for s in hidden]
 
-    tries = 64
-    while True:
+    for tries in _ROUNDS:
         picks = np.column_stack([rng.choice(pool, tries) for pool in pools])
         strength = np.tile(actual, (tries, 1))
         strength[:, hidden] = strengths[picks]
@@ -120,7 +121,16 @@ def _sample(
             fits &= strength[:, winner] >= strength[:, loser] + margin
         if fits.any():
             break
-        tries = min(4 * tries, 1 << 16)
+        # In a short deck nearly all such draws share a card, and whole shuffles do better.
+        many = np.repeat(np.array([record]), tries // 8)
+        turn_up = columns(many, Hand).turn_up
+        same = np.tile(cards, (len(many), 1, 1)), np.tile(known, (len(many), 1))
+        shuffles = _shuffled(*same, turn_up, rules, rng)
+        if (fits := fits_sideshows(many, shuffles, turn_up, rules)).any():
+            found: Cards = shuffles[fits.argmax()]
+            return found
+    else:
+        raise ValueError("cannot redeal: too few deals of this deck fit the sideshows to find one")
 
     cards, placed = cards.copy(), known.copy()
     cards[hidden], placed[hidden] = rng.permuted(candidates[picks[fits.argmax()]], axis=1), True

@@ -104,7 +104,7 @@ class SingleSeat:
     def step(self, actions: ArrayLike) -> Stepped:
         """Play the learner's actions and the opponents' replies. Call `observe` next."""
         if self._ended.any():
-            raise ResetNeeded("call reset() first: no episode is in progress")
+            raise ResetNeeded
         try:
             actions = indices("actions", actions, ACTIONS, len(self._all))
         except ValueError as error:

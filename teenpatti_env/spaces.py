@@ -36,7 +36,11 @@ class ActionSpace(Discrete):
         super().__init__(ACTIONS)
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
-        if probability is None and isinstance(mask, np.ndarray) and mask.dtype == np.int8:
+        if (
+            probability is None
+            and isinstance(mask, np.ndarray)
+            and mask.dtype in (np.int8, np.bool_)
+        ):
             legal = _LEGAL.get(mask.tobytes())
             if legal and mask.ndim == 1:
                 return legal[int(self.np_random.random() * len(legal))]

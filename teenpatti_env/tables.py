@@ -263,7 +263,7 @@ class Tables:
 
     def _check_started(self) -> None:
         if not self._started:
-            raise ResetNeeded("call reset() first: nothing has been dealt")
+            raise ResetNeeded
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_records": self._records.tobytes(), "_ranking": None}

@@ -1,4 +1,4 @@
-"""The docs' Python runs, their commands parse, their links lead somewhere, their tables are true."""
+"""The docs' Python runs, their commands parse, and their links and tables are true."""
 
 import re
 import shlex

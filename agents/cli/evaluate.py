@@ -33,7 +33,7 @@ class Flags(StudyFlags):
             control_variates=self.control_variates,
             seed=self.seed,
         )
-        return Study(command, agents, self.against, self.rules_for(agents), effort)
+        return Study(command, agents, self.against, self.rules_for(agents + self.against), effort)
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -14,6 +14,8 @@ import tyro
 import teenpatti_env as tp
 from teenpatti_env.rules import FIELDS, resolve
 
+from ..folders import RESERVED
+
 T = TypeVar("T")
 
 _SWITCHES = [name for name in FIELDS if isinstance(getattr(tp.Rules(), name), bool)]
@@ -48,6 +50,9 @@ class TableFlags:
 def parse(command: str, flags: type[T], arguments: Sequence[str]) -> T:
     """Read the flags into their dataclass. A mistake raises `ValueError`."""
     words, complaint = _as_tyro_expects(arguments), io.StringIO()
+    for flag in ("--against", "--opponents"):  # tyro would keep the last and say nothing
+        if words.count(flag) > 1:
+            raise ValueError(f"give {flag} once, followed by all the names")
     try:
         with redirect_stderr(complaint):
             config = (tyro.conf.OmitArgPrefixes,)
@@ -64,10 +69,12 @@ def parse(command: str, flags: type[T], arguments: Sequence[str]) -> T:
     return parsed
 
 
-def check_writable(*paths: Path | None) -> None:
+def check_writable(*paths: Path | None, besides: Path | None = None) -> None:
     """Refuse an output file now, not after the work that would have gone into it."""
     for path in filter(None, paths):
-        if path.is_dir():
+        if path.name in RESERVED:
+            raise ValueError(f"cannot write {path}: that name is kept for an agent's own file")
+        if path.is_dir() or path == besides:
             raise ValueError(f"cannot write {path}: it is a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(path if path.exists() else path.parent, os.W_OK):

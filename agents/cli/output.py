@@ -1,13 +1,22 @@
 """The terminal."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has gone, but there may still be files to write."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 # No markup or emoji codes: names and paths are the user's text.
-console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+console = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def progress_bar() -> Progress:

@@ -9,15 +9,19 @@ import tyro
 import teenpatti_env as tp
 from teenpatti_env.rendering.gif import write_gif
 from teenpatti_env.rendering.replaying import Replay
+from teenpatti_env.rules import differences
 
 from ..playing.stepping import step_through
-from .flags import check_writable, parse
+from .flags import TableFlags, check_writable, parse
 from .output import console
 
 
 @dataclass(kw_only=True)
-class Flags:
-    """Step through a hand history in the terminal, or draw it as a GIF."""
+class Flags(TableFlags):
+    """Step through a hand history in the terminal, or draw it as a GIF.
+
+    The file decides the rules. Any given here are checked against it.
+    """
 
     file: tyro.conf.Positional[Path]
     """A hand history, such as teenpatti play --save writes."""
@@ -31,11 +35,19 @@ class Flags:
     """Write an animation to this file."""
     seconds: float = 1.0
     """How long the GIF shows each move."""
+    against: tuple[str, ...] = ()
+    """As for play. A replay has all its moves already, so this changes nothing."""
+    seed: int | None = None
+    """Likewise."""
 
 
 def main(arguments: Sequence[str]) -> None:
     flags = parse("replay", Flags, arguments)
-    replay = Replay(tp.History.load(flags.file), flags.seat, flags.first, flags.last)
+    history = tp.History.load(flags.file)
+    if others := differences(history.rules, flags.rules(history.rules)):
+        played = ", ".join(f"{name}={value}" for name, value in others.items())
+        raise ValueError(f"{flags.file} was played with {played}")
+    replay = Replay(history, flags.seat, flags.first, flags.last)
     if flags.gif is None:
         step_through(replay)
         return

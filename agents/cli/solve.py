@@ -9,7 +9,8 @@ from pathlib import Path
 from teenpatti_env.rules import summary
 
 from ..files import write_json
-from ..solver.cfr import CHECKPOINT, Status, solve
+from ..folders import SOLVER_CHECKPOINT
+from ..solver.cfr import Status, rules_in, solve
 from .flags import TableFlags, check_writable, parse
 from .output import console, lazy_progress
 
@@ -23,7 +24,7 @@ class Flags(TableFlags):
     out: Path | None = None
     """The solution's folder, by default under solutions/. Work found there is carried on."""
     resume: bool = False
-    """Refuse to start from nothing."""
+    """Carry on in --out under its own rules, and refuse to start from nothing."""
     compact: bool = False
     """Store a far smaller agent, whose rounding may take it past the target."""
     threads: int | None = None
@@ -34,11 +35,12 @@ class Flags(TableFlags):
 
 def main(arguments: Sequence[str]) -> None:
     flags = parse("solve", Flags, arguments)
-    rules = flags.rules("heads_up")
+    own_rules = rules_in(flags.out) if flags.resume and flags.out else None
+    rules = flags.rules(own_rules or "heads_up")
     folder = flags.out or Path("solutions") / re.sub(r"\W+", "-", summary(rules))
-    if flags.resume and not (folder / CHECKPOINT).exists():
+    if flags.resume and not (folder / SOLVER_CHECKPOINT).exists():
         raise ValueError(f"{folder} holds nothing to resume")
-    check_writable(flags.json)
+    check_writable(flags.json, besides=folder)
     starts: list[float] = []
 
     with lazy_progress("solving") as show:
@@ -60,6 +62,5 @@ def main(arguments: Sequence[str]) -> None:
     console.print(f"Exploitability:  {solution.exploitability:.6f} boots a hand")
     console.print(f"Saved in {folder}")
     if flags.json:
-        figures = {name: value for name, value in vars(solution).items() if name != "agent"}
         header = {"format": "teenpatti solve results", "version": 1, "rules": asdict(rules)}
-        write_json(flags.json, header | figures)
+        write_json(flags.json, header | solution.figures)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..folders import PLAN
 from ..training import Settings, train
-from ..training.folder import PLAN, Progress, latest_folder, read_plan
+from ..training.folder import Progress, latest_folder, read_plan
 from . import evaluate
 from .flags import TableFlags, parse
 from .output import console, lazy_progress
@@ -29,13 +30,21 @@ def main(arguments: Sequence[str]) -> None:
     flags = parse("train", Flags, arguments)
     first_rank = os.environ.get("RANK", "0") == "0"
     folder = flags.out or (latest_folder() if flags.resume else None)
-    if flags.resume and folder and ((folder / PLAN).exists() or not folder.is_dir()):
+    # A run that was stopped before it had written its plan starts again from the same flags.
+    only_resume = flags.given <= {"resume", "out", "evaluation"}
+    if flags.resume and folder and ((folder / PLAN).exists() or only_resume):
         own_rules, planned = read_plan(folder)
         if flags.given & {"minutes", "steps"}:
             planned = replace(planned, minutes=None, steps=None)
         rules, settings = flags.rules(own_rules), replace(planned, **flags.typed(flags.training))
     else:
         rules, settings = flags.rules(), flags.training
+        if (
+            settings.table_sizes
+            and rules.players not in settings.table_sizes
+            and "players" not in flags.given
+        ):
+            rules = replace(rules, players=settings.table_sizes[0])
 
     with lazy_progress(settings.algo) as show:
 

@@ -13,7 +13,7 @@ from teenpatti_env.seating import Decisions, Seating
 from teenpatti_env.tables import Flags, Rows
 
 from ..bots import seated
-from .memoryless import SpotChecked
+from ..memoryless import SpotChecked
 from .moments import Numbers
 
 HERO = 1  # in a duel: the agent being measured, among copies of agent 0

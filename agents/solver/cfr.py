@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import teenpatti_env as tp
-from teenpatti_env.checks import whole_number
 from teenpatti_env.rules import resolve, summary
 
 from ..files import read_tensors, write_tensors
+from ..folders import SOLVER_CHECKPOINT as CHECKPOINT
+from ..folders import check_unused, locked
 from ..interrupts import deferred_interrupts
-from ..saved import DESCRIPTION, describe, save_agent
+from ..saved import save_agent
 from ..strategy import Strategy
 from .game import Game
 
@@ -22,7 +23,7 @@ from .game import Game
 ALPHA, BETA, GAMMA = 1.5, -1.0, 4.0
 
 LOWEST_TARGET = 1e-5  # float32 regrets and 16-bit probabilities go little further
-CHECKPOINT, FORMAT, VERSION = "solver.safetensors", "teenpatti solver checkpoint", 1
+FORMAT, VERSION = "teenpatti solver checkpoint", 1
 _CHECKPOINT_SECONDS = 60
 _TABLES = 4  # regrets, the average, and the solution as it is rounded and checked
 
@@ -35,6 +36,10 @@ class Solution:
     exploitability: float
     """Of `agent` as it is stored, after rounding."""
     iterations: int
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if name != "agent"}
 
 
 class Status(NamedTuple):
@@ -97,23 +102,45 @@ def solve(
     rules = resolve(rules, {})
     if not LOWEST_TARGET <= target < float("inf"):
         raise ValueError(f"target must be {LOWEST_TARGET} or more, not {target}")
-    solver = Solver(rules, None if threads is None else whole_number("threads", threads, 1, 256))
-    folder = None if out is None else Path(out)
-    if folder:
-        _open(folder, solver)
+    solver = Solver(rules, threads)
+    report = report or (lambda status: None)
+    if out is None:
+        return _solve(solver, target, compact, None, report)
+    folder = Path(out)
+    if not (folder / CHECKPOINT).exists():
+        check_unused(folder)
+    with locked(folder):
+        if (folder / CHECKPOINT).exists():
+            solver.restore(folder)
+        solution = _solve(solver, target, compact, folder, report)
+        solver.save(folder)
+        save_agent(
+            folder, solution.agent, rules, target=target, compact=compact, **solution.figures
+        )
+    return solution
 
+
+def rules_in(folder: Path) -> tp.Rules | None:
+    """Of the game that is being solved there, if one is."""
+    if not (folder / CHECKPOINT).exists():
+        return None
+    return resolve(None, read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]["rules"])
+
+
+def _solve(
+    solver: Solver,
+    target: float,
+    compact: bool,
+    folder: Path | None,
+    report: Callable[[Status], None],
+) -> Solution:
     aim = target
     while True:
-        _iterate_until(solver, aim, folder, report or (lambda status: None))
+        _iterate_until(solver, aim, folder, report)
         solution = solver.solution(compact)
         if compact or solution.exploitability <= target:
-            break
+            return solution
         aim *= 0.98  # rounding took it just past the target
-    if folder:
-        solver.save(folder)
-        figures = {name: value for name, value in vars(solution).items() if name != "agent"}
-        save_agent(folder, solution.agent, rules, target=target, compact=compact, **figures)
-    return solution
 
 
 def _iterate_until(
@@ -137,17 +164,6 @@ def _iterate_until(
         if folder:
             solver.save(folder)
     raise KeyboardInterrupt("stopped and saved: the same command carries on" if folder else "")
-
-
-def _open(folder: Path, solver: Solver) -> None:
-    if (folder / CHECKPOINT).exists():
-        solver.restore(folder)
-    elif (folder / DESCRIPTION).exists():
-        kind = describe(folder).kind
-        raise ValueError(
-            f"{folder} holds a {kind} that cannot be carried on: choose another folder"
-        )
-    folder.mkdir(parents=True, exist_ok=True)
 
 
 def _check_same(folder: Path, own: tp.Rules, rules: tp.Rules) -> None:

@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.agent import ask
+from teenpatti_env.checks import whole_number
 from teenpatti_env.tables import Floats, Rows
 
-from ..strategy import CHOICES, Steps, Strategy, betting_keys, hand_keys, rounded
+from ..bots import seated
+from ..memoryless import SpotChecked
+from ..strategy import CHOICES, Strategy, betting_keys, hand_keys, rounded
 from . import memory
 from .hands import PARTS, Hands
 from .showdowns import against_every_hand
@@ -29,6 +33,8 @@ class Game:
         """Refuses a game that the solver does not cover, or whose `tables` would not fit."""
         if reason := unsolvable(rules):
             raise ValueError(reason)
+        if threads is not None:
+            whole_number("threads", threads, 1, 256)
         self.rules = rules
         self.hands = Hands(rules)
         self.bytes_needed = memory.check(rules, len(self.hands), tables)
@@ -126,18 +132,20 @@ class Game:
 
     def table_of(self, agent: tp.Agent) -> Floats:
         """Ask an agent what it does everywhere."""
-        table = self.new_table()
+        table, checked = self.new_table(), SpotChecked(seated(agent, self.rules))
         masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
         for point, mask in enumerate(masks):
             rows = self.observations(point)
-            chances = ask(agent, rows, np.tile(mask, (len(rows), 1)))
+            chances = ask(checked, rows, np.tile(mask, (len(rows), 1)))
             self.at(table, point)[:] = chances.T[mask != 0]
+        checked.check()
         return table
 
     def strategy(self, table: Floats, compact: bool = False, name: str = "solution") -> Strategy:
         """A table as an agent: in 16 bits, or if `compact` in 8 and made to pack well."""
         first_row = self.width.cumsum() - self.width
-        steps: Steps = np.zeros((CHOICES, self.width.sum()), np.uint8 if compact else np.uint16).T
+        kind: type[np.unsignedinteger[Any]] = np.uint8 if compact else np.uint16
+        steps = np.zeros((CHOICES, self.width.sum()), kind).T
         for point, reach, chances in self.reaches(table):
             if compact and self.width[point] > 1:  # hands that hardly get here just chaal
                 hardly = reach[self.tree.seat[point]] < _HARDLY

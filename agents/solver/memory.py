@@ -20,7 +20,7 @@ class TooBig(ValueError):
 def check(rules: tp.Rules, hands: int, tables: float) -> float:
     """The bytes that this many float32 tables of the game need, or `TooBig`."""
     free = available()
-    size = measure(rules, most=30 * free / (4 * hands))
+    size = measure(rules, most=4 * free / hands)
     numbers = size.seen_actions * hands + size.blind_actions
     needed = 4 * tables * numbers + _BYTES_A_POINT * size.points + _BYTES_BESIDES
     if needed > free:

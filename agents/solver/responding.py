@@ -53,9 +53,11 @@ def exact_value(agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules | str = "he
     return (game.value(0, own, other) + game.value(1, own, other)) / 2
 
 
-def best_response(agent: tp.Agent, rules: tp.Rules | str = "heads_up", leaks: int = 5) -> Response:
+def best_response(
+    agent: tp.Agent, rules: tp.Rules | str = "heads_up", leaks: int = 5, threads: int | None = None
+) -> Response:
     """The agent that wins most from this one, and this one's costliest decisions against it."""
-    game = Game(resolve(rules, {}), _TABLES)
+    game = Game(resolve(rules, {}), _TABLES, threads)
     table, best = game.table_of(agent), game.new_table()
     first, second = (game.value(seat, NO_TABLE, table, best) for seat in (0, 1))
     found = _leaks(game, table, best, leaks)

@@ -11,12 +11,12 @@ import teenpatti_env as tp
 from teenpatti_env.rules import differences, resolve
 
 from ..files import read_json, read_tensors, write_json, write_tensors
+from ..folders import CHECKPOINT, PLAN, WEIGHTS
 from ..loading import RUNS
 from ..network import Network, Tensors
-from ..saved import DESCRIPTION, WEIGHTS, save_agent
+from ..saved import save_agent
 from .settings import Settings
 
-PLAN, CHECKPOINT = "run.json", "checkpoint.safetensors"
 PLAN_FORMAT, CHECKPOINT_FORMAT, VERSION = "teenpatti run", "teenpatti checkpoint", 1
 
 
@@ -50,11 +50,6 @@ def latest_folder() -> Path:
     if not plans:
         raise ValueError(f"there is no run under {RUNS}/ to resume")
     return max(plans, key=lambda plan: plan.parent.stat().st_mtime_ns).parent
-
-
-def check_unused(folder: Path, advice: str) -> None:
-    if any((folder / name).exists() for name in (PLAN, CHECKPOINT, DESCRIPTION, WEIGHTS)):
-        raise ValueError(f"{folder} already holds a run or an agent: {advice}")
 
 
 def write_plan(folder: Path, rules: tp.Rules, settings: Settings) -> None:

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import torch
-from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.checks import require
 
+from ..folders import CHECKPOINT, PLAN, check_unused, locked
 from ..interrupts import deferred_interrupts
 from ..loading import load
 from . import folder as files
@@ -35,21 +35,24 @@ def run(
     with ExitStack() as stack:
         ranks = stack.enter_context(closing(Ranks(settings.device)))
         use_threads(stack, settings.threads)
-        if ranks.first and folder and not (resume and (folder / files.PLAN).exists()):
-            files.check_unused(folder, "pass --resume, or choose another folder")
+        if ranks.first and folder and not (resume and (folder / PLAN).exists()):
+            check_unused(folder, "pass --resume, or choose another folder")
         trainer = _trainer(rules, settings, ranks)
         log = stack.enter_context(closing(Log(rules, settings))) if ranks.first else None
 
         start = b""
         if log:
             folder = folder or files.new_folder(settings.algo)
-            _lock(stack, folder)
+            stack.enter_context(locked(folder))
             start = pickle.dumps((folder, *files.read_checkpoint(folder)))
             files.write_plan(folder, rules, settings)
         folder, state, progress = pickle.loads(ranks.from_first(start))
         assert isinstance(folder, Path)
         if state:
-            trainer.restore(state)
+            try:
+                trainer.restore(state)
+            except (KeyError, RuntimeError):
+                raise ValueError(f"{folder / CHECKPOINT} does not fit {folder / PLAN}") from None
         if log:
             log.open(folder, progress)
 
@@ -78,8 +81,8 @@ def run(
             save()
         except Diverged:
             raise Diverged(
-                f"training diverged after {progress.steps:,} steps: try a lower --learning-rate."
-                f" Any checkpoint in {folder} is from before that, and intact"
+                f"training diverged after {progress.steps:,} steps. Any checkpoint in {folder} is"
+                " from before that, and intact: try --resume with a lower --learning-rate"
             ) from None
         except OSError as error:
             if error.errno is None:
@@ -120,14 +123,3 @@ def _trainer(rules: tp.Rules, settings: Settings, ranks: Ranks) -> Trainer:
     from .maskable import Maskable
 
     return Maskable(rules, settings, ranks.device)
-
-
-def _lock(stack: ExitStack, folder: Path) -> None:
-    """Keep other runs out of the folder, and clear away what a killed one was writing."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        stack.enter_context(FileLock(folder / ".lock", timeout=0))
-    except Timeout:
-        raise ValueError(f"another process is training in {folder}") from None
-    for draft in folder.glob(".*.draft"):
-        draft.unlink()

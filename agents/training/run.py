@@ -9,7 +9,8 @@ import teenpatti_env as tp
 from teenpatti_env.checks import require
 from teenpatti_env.rules import differences, resolve
 
-from .folder import PLAN, Progress, read_plan
+from ..folders import PLAN
+from .folder import Progress, read_plan
 from .settings import ADJUSTABLE, Settings
 
 

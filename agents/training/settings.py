@@ -32,7 +32,7 @@ class Settings:
     opponents: tuple[str, ...] = tuple(BASELINES)
     """The agents to train against; in selfplay, besides itself and its past versions."""
     table_sizes: tuple[int, ...] = ()
-    """Selfplay: train at each of these numbers of players, not only at --players."""
+    """Selfplay: train at each of these numbers of players. Repeat one to give it more tables."""
     hidden: tuple[int, ...] = (128, 128)
     """The widths of the network's hidden layers."""
     learning_rate: float | None = None
@@ -62,6 +62,8 @@ class Settings:
         for name in ("entropy", "magnet", "league_share", "checkpoint_every"):
             _check_amount(name, getattr(self, name), zero=True)
         for name in ("opponents", "table_sizes", "hidden"):  # JSON brings them back as lists
+            if not isinstance(getattr(self, name), list | tuple):
+                raise ValueError(f"{name} must be a tuple, not {getattr(self, name)!r}")
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for width in self.hidden:
             whole_number("hidden", width, 1, 4096)
@@ -71,6 +73,8 @@ class Settings:
             raise ValueError("maskable-ppo needs at least one opponent, and takes no table_sizes")
 
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:
+        if self.table_sizes and rules.players not in self.table_sizes:
+            raise ValueError(f"table_sizes must include players, which is {rules.players}")
         return [replace(rules, players=size) for size in self.table_sizes or [rules.players]]
 
     def share_done(self, steps: int, seconds: float) -> float:
@@ -78,10 +82,20 @@ class Settings:
         return max(steps / (self.steps or math.inf), seconds / 60 / minutes)
 
 
-# What a resumed run may change: nothing that its weights depend on.
-ADJUSTABLE = ("minutes", "steps", "device", "threads", "exploitability_every", "checkpoint_every")
+# What a resumed run may change.
+ADJUSTABLE = (
+    "minutes",
+    "steps",
+    "learning_rate",
+    "device",
+    "threads",
+    "exploitability_every",
+    "checkpoint_every",
+)
 
 
 def _check_amount(name: str, value: Any, zero: bool) -> None:
-    if value is not None and not (0 <= value < math.inf and (zero or value)):
+    if value is None and getattr(Settings, name) is None:
+        return
+    if not (isinstance(value, int | float) and 0 <= value < math.inf and (zero or value)):
         raise ValueError(f"{name} must be {'0 or more' if zero else 'above 0'}, not {value}")

@@ -59,7 +59,7 @@ class TeenPattiMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
     def step(self, action_dict: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         env, agent = self._env, self._acting
         if agent is None:
-            raise ResetNeeded("call reset() first: no episode is in progress")
+            raise ResetNeeded
         if agent not in action_dict:
             raise IllegalAction(f"{agent} is to act, but was given no action")
         if not env.game.over:

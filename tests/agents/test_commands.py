@@ -30,7 +30,7 @@ def test_flags_are_read_as_people_type_them():
     assert not rules("--preset", "match", "--no-seen-can-show-blind").seen_can_show_blind
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "replay"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_commands_take_every_rule_as_a_flag(command, capsys):
     with pytest.raises(SystemExit) as stop:
         main([command, "--help"])
@@ -50,12 +50,14 @@ def test_commands_take_every_rule_as_a_flag(command, capsys):
         (["train", "--minutes", "-1"], "minutes"),
         (["train", "--minutes", "nan"], "minutes"),
         (["train", "--seed", "-1"], "seed"),
-        (["train", "--table-sizes", "2", "9"], "players"),
+        (["train", "--table-sizes", "4", "9"], "players"),
         (["train", "--opponents", "nobody"], "nobody"),
         (["train", "--device", "abacus"], "abacus"),
         (["train", "--resume"], "no run"),
         (["train", "--resume", "--out", "nowhere"], "nowhere"),
+        (["train", "--table-sizes", "2", "3", "--players", "6"], "table_sizes"),
         (["evaluate"], "no run"),
+        (["evaluate", "odds", "--against", "tight", "--against", "blind"], "once"),
         (["exploit", "nowhere"], "nowhere"),
         (["exploit", "odds", "--json", "."], "folder"),
     ],

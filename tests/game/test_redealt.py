@@ -96,3 +96,16 @@ def test_redealing_finishes_when_almost_no_shuffle_fits_the_sideshows(variant, f
         worths = [worth(hand, tables.rules) for hand in hands[:6]]
         assert worths == sorted(set(worths))
     assert len(set(redealt)) == 5
+
+
+@pytest.mark.parametrize("deck", [{"ranks": 6}, {"ranks": 7, "variant": "best_of_four"}], ids=str)
+def test_a_deck_that_is_all_but_dealt_out_can_be_redealt_after_sideshows(deck):
+    env = tp.env(players=7, pot_limit=1000, **deck)
+    env.reset(seed=1)
+    for action in [tp.Action.LOOK, tp.Action.CHAAL] * 7 + [
+        tp.Action.SIDESHOW,
+        tp.Action.ACCEPT,
+    ] * 5:
+        env.step(action)
+    for agent in env.agents:
+        assert env.redealt(agent, 0).information_state(agent) == env.information_state(agent)

@@ -94,3 +94,14 @@ def test_reported_exploitability_is_that_of_the_agent_as_it_plays():
     assert solution.exploitability <= 0.002
     found = best_response(solution.agent, rules).exploitability
     assert found == pytest.approx(solution.exploitability, abs=1e-6)
+
+
+def test_an_agent_that_draws_its_own_actions_is_refused():
+    class Drawing:
+        rng = np.random.default_rng(0)
+
+        def probabilities(self, observation, action_mask):
+            return np.eye(8)[tp.sample_actions(action_mask, self.rng)]
+
+    with pytest.raises(ValueError, match="Drawing answered the same observation in two ways"):
+        best_response(Drawing(), tp.Rules(players=2, pot_limit=8, ranks=3))

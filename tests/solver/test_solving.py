@@ -34,10 +34,10 @@ def test_the_solution_does_not_depend_on_the_number_of_threads():
 
 def test_a_folder_with_another_game_is_left_alone(tmp_path):
     solve(SMALL, 0.1, tmp_path)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
     with pytest.raises(ValueError, match="another game"):
         solve(tp.Rules(players=2, pot_limit=8, ranks=5), 0.1, tmp_path)
-    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert before == {path: path.read_bytes() for path in tmp_path.glob("*.*")}
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,9 @@ def test_charts_are_drawn_from_a_solution(tmp_path, capsys):
     assert main(["charts", str(tmp_path / "solved"), "--out", str(tmp_path)]) == 0
     assert f"{solution.value:+.3f}" in capsys.readouterr().out
     assert (tmp_path / "blind.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_resuming_remembers_the_rules(tmp_path):
+    solve(SMALL, 0.1, tmp_path)
+    assert main(["solve", "--resume", "--out", str(tmp_path), "--target", "0.01"]) == 0
+    assert json.loads((tmp_path / "agent.json").read_text())["exploitability"] <= 0.01

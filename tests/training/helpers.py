@@ -1,14 +1,16 @@
+import shlex
 import subprocess
 import sys
 import time
 
 import numpy as np
 
+from teenpatti_agents.folders import CHECKPOINT
 from teenpatti_agents.training import Settings
-from teenpatti_agents.training.folder import CHECKPOINT, read_checkpoint
+from teenpatti_agents.training.folder import read_checkpoint
 
 QUICK = {"hidden": (16,), "hands_per_update": 128, "threads": 1, "opponents": ("random", "tight")}
-QUICK_FLAGS = "--hidden 16 --hands-per-update 128 --threads 1 --opponents random tight".split()
+QUICK_FLAGS = shlex.split("--hidden 16 --hands-per-update 128 --threads 1 --opponents random tight")
 TRAIN = ["-m", "teenpatti_agents", "train", "--no-evaluation"]
 
 

@@ -60,7 +60,7 @@ def test_both_algorithms_train_under_any_rules(algo, rules, tmp_path):
 
 
 def test_one_run_trains_several_table_sizes(tmp_path):
-    network = load(train(None, quick(steps=2000, table_sizes=(2, 7)), tmp_path))
+    network = load(train(None, quick(steps=2000, table_sizes=(2, 4, 7)), tmp_path))
     read = np.zeros(tp.OBSERVATION_SIZE, np.float32)
     read[network.inputs] = 1
     assert tp.fields(read).rules.players

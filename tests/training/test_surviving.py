@@ -12,11 +12,12 @@ import safetensors.numpy
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
+from teenpatti_agents.folders import CHECKPOINT
 from teenpatti_agents.training import train
-from teenpatti_agents.training.folder import CHECKPOINT, read_checkpoint, write_plan
+from teenpatti_agents.training.folder import read_checkpoint, write_plan
 from teenpatti_agents.training.selfplay import SelfPlay
 
-from .helpers import quick, same_state, start, wait_for_updates
+from .helpers import QUICK_FLAGS, quick, same_state, start, wait_for_updates
 
 STEPS = 150_000
 
@@ -49,6 +50,12 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, unbroken,
 def test_a_run_killed_before_its_first_checkpoint_resumes(unbroken, tmp_path):
     write_plan(tmp_path, tp.Rules(), quick(steps=STEPS))
     assert same_state(train(out=tmp_path, resume=True), unbroken)
+
+
+def test_a_run_killed_before_it_wrote_anything_resumes_from_its_flags(unbroken, tmp_path):
+    flags = ["--out", str(tmp_path / "run"), "--steps", str(STEPS), *QUICK_FLAGS]
+    assert main(["train", *flags, "--resume", "--no-evaluation"]) == 0
+    assert same_state(tmp_path / "run", unbroken)
 
 
 def test_the_recorded_command_trains_the_same_agent_again(unbroken, tmp_path):
@@ -102,6 +109,19 @@ def test_a_run_is_neither_overwritten_nor_turned_into_another(run, flags, cause,
     assert main(["train", "--out", str(run), *flags]) == 2
     assert cause in capsys.readouterr().err
     assert files(run) == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["solve", "--ranks", "2", "--out", "."], ["evaluate", ".", "--json", "agent.json"]],
+    ids=["solve", "json"],
+)
+def test_other_commands_do_not_overwrite_a_run(run, words, monkeypatch):
+    monkeypatch.chdir(run)
+    before = files(run)
+    assert main(words) == 2
+    assert files(run) == before
+    load(run)
 
 
 def test_two_processes_cannot_train_in_one_folder(run):

@@ -1,0 +1,86 @@
+import hashlib
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_agents import BASELINES, evaluate, load, shipped
+from teenpatti_agents.cli import train
+from teenpatti_agents.cli.flags import parse
+from teenpatti_agents.folders import WEIGHTS
+from teenpatti_agents.saved import describe
+
+FOLDER = Path(shipped.__file__).parent
+
+# An agent's version and its weights' checksum change together.
+PINNED = {}
+
+TABLES = {
+    **{f"standard-{players}": tp.Rules(players=players) for players in range(2, 8)},
+    **{name: tp.Rules.preset(name) for name in ("heads_up", "app", "match")},
+    "999": tp.Rules(variant="999"),
+}
+
+
+@pytest.mark.parametrize("name", ["nash", *shipped.PRETRAINED])
+def test_a_shipped_agent_does_not_change_silently(name):
+    digest = hashlib.sha256((FOLDER / name / WEIGHTS).read_bytes()).hexdigest()[:16]
+    assert (describe(FOLDER / name).details["agent_version"], digest) == PINNED[name]
+
+
+def test_the_pretrained_agents_take_at_most_5_mb():
+    files = [path for name in shipped.PRETRAINED for path in (FOLDER / name).iterdir()]
+    assert sum(path.stat().st_size for path in files) <= 5e6
+
+
+@pytest.mark.parametrize("name", shipped.PRETRAINED)
+def test_a_pretrained_agent_records_the_command_that_made_it(name):
+    description = describe(FOLDER / name)
+    flags = parse("train", train.Flags, shlex.split(description.details["command"])[2:])
+    assert (flags.rules(), flags.training.steps) == (
+        description.rules,
+        description.details["steps"],
+    )
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_pretrained_beats_every_scripted_baseline(table):
+    rules = TABLES[table]
+    for name in BASELINES:
+        close = name in ("tight", "textbook", "odds") or rules.pot_limit == 32
+        deals = (16_000 if close else 2000) // rules.hands
+        result = evaluate(load("pretrained", rules), load(name), rules, deals=deals, seed=0)
+        assert result.low > 0, name
+
+
+@pytest.mark.parametrize("players", range(2, 8))
+@pytest.mark.parametrize(("chips", "hands"), [(500, 8), (1000, 30)])
+def test_pretrained_covers_the_usual_matches(players, chips, hands):
+    rules = tp.Rules.preset("match", players=players, chips=chips, hands=hands)
+    assert shipped.folder("pretrained", rules).name == "match"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        tp.Rules(variant="muflis"),
+        tp.Rules(pot_limit=64),
+        tp.Rules.preset("freezeout"),
+        tp.Rules.preset("match", chips=50_000),
+    ],
+)
+def test_pretrained_says_when_it_has_nothing_for_the_rules(rules):
+    with pytest.raises(ValueError, match="no pretrained agent for these rules"):
+        load("pretrained", rules)
+
+
+def test_shipped_agents_play_without_torch():
+    code = """
+import sys, teenpatti_agents as agents
+agents.evaluate(agents.load("pretrained", "heads_up"), agents.load("nash"), "heads_up", deals=10)
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -30,8 +30,11 @@ test-wheel:
 	PYTHON=$(PYTHON) bash .ci/installs
 
 benchmark: .venv-peers/installed
-	for name in tables aec startup solver training evaluation; do \
+	for name in tables aec startup solver training; do \
 		.venv-peers/bin/python benchmarks/$$name.py || exit; done
+	.venv-peers/bin/python benchmarks/solver.py --sizes
+	for part in speed variance coverage; do \
+		.venv-peers/bin/python benchmarks/evaluation.py $$part || exit; done
 
 .venv/installed: EXTRAS = train,report,render
 .venv-test/installed: EXTRAS = dev

@@ -17,7 +17,7 @@ from .selfplay import SelfPlay
 from .settings import Settings
 
 # A best response has no need to mix, so the attacker explores only at first.
-RECIPE = Settings(entropy=0.2, magnet=0.0, hands_per_update=8192)
+RECIPE = Settings(entropy=0.2, magnet=0.0)
 _SHARPER = 64  # multiplies the logits: the likeliest action is then all but certain
 
 

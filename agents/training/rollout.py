@@ -33,6 +33,8 @@ class Rollout(NamedTuple):
     observation: Floats
     """Only the numbers that the network reads."""
     secrets: Floats
+    pot: Floats
+    """In boots."""
     action_mask: Masks
     action: Rows
     """`NO_ACTION` in a row that only marks the start of a hand in a match."""
@@ -111,10 +113,13 @@ class Room:
         nothing = np.full(len(rows), NO_ACTION), np.ones(len(rows), np.float32)
         return Rollout(*self._seen(rows, seats, observation), np.ones_like(mask), *nothing)
 
-    def _seen(self, rows: Rows, seats: Rows, observation: Floats) -> tuple[Rows, Floats, Floats]:
+    def _seen(
+        self, rows: Rows, seats: Rows, observation: Floats
+    ) -> tuple[Rows, Floats, Floats, Floats]:
         secrets = np.zeros((len(rows), SECRETS), np.float32)
         _tell_secrets(self._tables._records, rows, seats, self.seating.agent_at, secrets)
-        return rows * MAX_PLAYERS + seats, observation.take(self._inputs, axis=1), secrets
+        pot = (self._tables._table.hand.pot[rows] / self.rules.boot).astype(np.float32)
+        return rows * MAX_PLAYERS + seats, observation.take(self._inputs, axis=1), secrets, pot
 
     def state(self) -> Tensors:
         if self.rules.hands == 1:

@@ -1,8 +1,9 @@
 """Masked PPO on `Tables`, learning from every seat that it plays in a league.
 
-Plain self-play circles round a bluffing game's equilibrium. Three things make it settle: a bonus
-for entropy that fades, a pull towards a moving average of the policy (as in magnetic mirror
-descent), and saving a slower average as the agent. The critic sees all the cards.
+Plain self-play circles round a bluffing game's equilibrium. Four things make it settle: a bonus
+for entropy that fades, a barrier that keeps every action in use, a pull towards a moving average
+of the policy (as in magnetic mirror descent), and saving a slower average as the agent. The critic
+sees all the cards.
 
 Every schedule depends on the steps so far, not on the steps to come, so a run can be extended.
 """
@@ -17,7 +18,7 @@ from torch import Tensor, nn
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.rules import MAX_PLAYERS
-from teenpatti_env.tables import Rows
+from teenpatti_env.tables import Floats, Rows
 
 from ..network import Network, Tensors
 from ..streams import Purpose, stream
@@ -28,14 +29,17 @@ from .rollout import NO_ACTION, SECRETS, Rollout, Room, advantages
 from .settings import Settings
 from .trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
 
-LEARNING_RATE, ENTROPY = 3e-3, 0.3  # at the start, unless the settings say otherwise
+LEARNING_RATE, ENTROPY = 3e-3, 0.15  # at the start, unless the settings say otherwise
+BARRIER = 0.008  # at the start: the weight of the legal actions' log probabilities
+WEIGHT_DECAY = 0.02
 CLIP = 0.2
-TRACE = 0.85  # GAE's lambda
+TRACE = 0.7  # GAE's lambda
 MINIBATCH = 2048
-COOLING_STEPS = 2e6  # the learning rate and the entropy bonus have their time measured in these
+COOLING_STEPS = 2e6  # the learning rate and the bonuses have their time measured in these
 LEAGUE_STEPS = 1e7  # and the league's share of the tables in these
 MEMORIES = {"magnet": 0.04, "average": 0.15}  # about how much of the run each looks back over
 NEXT_HAND = 0.9  # in a match for chips, the weight of what the stacks are worth afterwards
+SMALL_POT = 32  # boots
 ILLEGAL = -1e4  # a logit
 
 
@@ -66,11 +70,10 @@ class SelfPlay:
         parts = ("inputs", "policy", "critic", "magnet", "average")
         self.model = nn.ModuleDict({part: getattr(self, part) for part in parts}).to(ranks.device)
         self.learnt = [*self.policy.parameters(), *self.critic.parameters()]
-        self.optimiser = torch.optim.Adam(self.learnt, betas=(0.9, 0.99), fused=True)
+        self.optimiser = torch.optim.AdamW(
+            self.learnt, betas=(0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True
+        )
         self.bfloat16 = has_fast_bfloat16(ranks.device)
-        # Rewards are divided by about their spread, which grows with the pot.
-        largest_pot = rules.pot_limit or (rules.chips or 0) / rules.boot
-        self.unit = 0.25 if rules.reward == "win" else largest_pot**0.5
 
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         settings, league = self.settings, self.league
@@ -99,7 +102,7 @@ class SelfPlay:
         figures = []
         for some in torch.from_numpy(order).to(self.ranks.device):
             minibatch = Batch(*(each.index_select(0, some) for each in batch))
-            figures.append(self._learn(minibatch, entropy_weight))
+            figures.append(self._learn(minibatch, entropy_weight, BARRIER / age**0.5))
         means = self.ranks.total(torch.stack(figures).mean(0).tolist()) / self.ranks.count
         if not np.isfinite(means).all():
             raise Diverged
@@ -119,19 +122,20 @@ class SelfPlay:
     def _credit(self, room: Room, rollout: Rollout) -> Batch:
         """Give each decision its advantage."""
         inputs = self._critic_inputs(rollout)
-        values = self._values(inputs)
-        results = room.seating.earned / self.unit
+        unit = _unit(room.rules, rollout.pot)
+        values, results = unit * self._values(inputs), room.seating.earned.copy()
         if room.rules.hands > 1:
             ahead = room.hand_starts()
             weight = 1.0 if room.rules.reward == "win" else NEXT_HAND
-            worth = self._values(self._critic_inputs(ahead))
+            worth = _unit(room.rules, ahead.pot) * self._values(self._critic_inputs(ahead))
             results[np.divmod(ahead.player, MAX_PLAYERS)] += weight * worth
         advantage = advantages(rollout.player, values, results, TRACE)
         bars = (1 - rollout.action_mask) * np.float32(ILLEGAL)
-        columns = bars, rollout.action, np.log(rollout.chance), advantage, values + advantage
+        targets = advantage / unit, (values + advantage) / unit
+        columns = bars, rollout.action, np.log(rollout.chance), *targets
         return Batch(inputs, *(torch.from_numpy(each).to(inputs.device) for each in columns))
 
-    def _learn(self, batch: Batch, entropy_weight: float) -> Tensor:
+    def _learn(self, batch: Batch, entropy_weight: float, barrier_weight: float) -> Tensor:
         """One step of gradient descent. Returns the entropy, the KL and the value loss."""
         known = batch.inputs[:, : len(self.inputs)].contiguous()
         with self._precision():
@@ -146,11 +150,13 @@ class SelfPlay:
         gain = torch.min(ratio * batch.advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * batch.advantage)
         entropy = -(policy * log_policy).sum(0)
         drift = (policy * (log_policy - log_magnet)).sum(0)
-        objective = gain + entropy_weight * entropy - self.settings.magnet * drift
+        # Entropy's pull vanishes with an action's chance, so alone it lets bluffs die out for good.
+        barrier = (log_policy * (batch.bars.T == 0)).sum(0)
+        bonus = entropy_weight * entropy + barrier_weight * barrier - self.settings.magnet * drift
         value_loss = (value - batch.value).square().mean()
 
         self.optimiser.zero_grad()
-        (value_loss - (objective * decided).mean()).backward()
+        (value_loss - ((gain + bonus) * decided).mean()).backward()
         self.ranks.average_gradients(self.learnt)
         self.optimiser.step()
         return torch.stack([entropy.mean(), drift.mean(), value_loss]).detach()
@@ -187,6 +193,14 @@ class SelfPlay:
         if self.ranks.first:  # the matches in progress are its own; other ranks start new ones
             for number, room in enumerate(self.rooms):
                 room.restore(under(f"room{number}", state))
+
+
+def _unit(rules: tp.Rules, pot: Floats) -> Floats:
+    """What a decision's rewards are measured in, so that a few huge pots do not drown the rest."""
+    if rules.reward == "win":
+        return np.full_like(pot, 0.25)
+    unit: Floats = pot.clip(min=SMALL_POT) / SMALL_POT**0.5
+    return unit
 
 
 def _in_minibatches(order: Rows, about: float) -> Rows:

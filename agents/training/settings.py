@@ -33,13 +33,13 @@ class Settings:
     """The agents to train against; in selfplay, besides itself and its past versions."""
     table_sizes: tuple[int, ...] = ()
     """Selfplay: train at each of these numbers of players. Repeat one to give it more tables."""
-    hidden: tuple[int, ...] = (128, 128)
+    hidden: tuple[int, ...] = (64, 64, 64)
     """The widths of the network's hidden layers."""
     learning_rate: float | None = None
     """At the start; it then falls. By default the algorithm's own."""
     entropy: float | None = None
     """The weight of the bonus for mixing one's play, at the start. By default likewise."""
-    magnet: float = 0.3
+    magnet: float = 0.05
     """Selfplay: the weight of the pull towards the slowly moving average of the policy."""
     league_share: float = 0.4
     """Selfplay: the share of tables with opponents from the league, at the start."""

@@ -16,7 +16,14 @@ from teenpatti_agents.saved import describe
 FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
-PINNED = {}
+PINNED = {
+    "999": (1, "ca433b7c5c762188"),
+    "app": (1, "82ea9d995cf70b2c"),
+    "heads_up": (1, "3e83da703a0a024c"),
+    "match": (1, "3cd684f5f1f4382c"),
+    "nash": (1, "ead4fa7d8d9c555d"),
+    "standard": (1, "fe0fc9e66eada1ad"),
+}
 
 TABLES = {
     **{f"standard-{players}": tp.Rules(players=players) for players in range(2, 8)},

@@ -71,7 +71,7 @@ def test_fast_best_response_equals_brute_force(changes):
 def test_best_response_wins_at_real_tables_what_was_computed(agent):
     rules = tp.Rules(players=2, pot_limit=16)
     response = best_response(agent, rules)
-    played = evaluate(response.agent, agent, rules, deals=200_000, seed=1, control_variates=False)
+    played = evaluate(response.agent, agent, rules, deals=200_000, seed=1, control_variates="off")
     error = (played.high - played.low) / 2 / 1.96
     assert abs(played.mean - response.exploitability) < 3.3 * error < 0.05  # the 99.9% interval
     assert exact_value(response.agent, agent, rules) == pytest.approx(

@@ -125,7 +125,7 @@ def test_memory_does_not_grow_with_the_deals():
 def test_a_comparison_is_narrower_than_either_result_when_the_agents_are_alike():
     class Timid:
         def probabilities(self, observation, action_mask):
-            weak = (tp.fields(observation).strength - 0.45) ** 2 < 0.05**2
+            weak = (tp.fields(observation).strength - 0.7) ** 2 < 0.05**2
             own = TEXTBOOK.probabilities(observation, action_mask)
             return np.where(weak[:, None], Packs().probabilities(observation, action_mask), own)
 

@@ -19,7 +19,7 @@ FOLDER = Path(shipped.__file__).parent
 PINNED = {
     "999": (1, "ca433b7c5c762188"),
     "app": (1, "82ea9d995cf70b2c"),
-    "heads_up": (1, "3e83da703a0a024c"),
+    "heads_up": (1, "1fb57d1866830598"),
     "match": (1, "3cd684f5f1f4382c"),
     "nash": (1, "ead4fa7d8d9c555d"),
     "standard": (1, "fe0fc9e66eada1ad"),

@@ -21,7 +21,7 @@ from teenpatti_agents.solver.tree import ENDS, ILLEGAL
 from teenpatti_env.cards import all_hands
 from teenpatti_env.rules import lowest_card
 
-RULES, TARGET = tp.Rules(players=2, pot_limit=12, ranks=4), 0.001
+RULES, TARGET = tp.Rules(players=2, pot_limit=12, ranks=3), 0.001
 
 
 def gambit(game: Game) -> str:

@@ -30,7 +30,8 @@ print(f"{(peak() - before) * 1024 / 1e6:,.0f} bytes a table at the peak, two tur
 
 def seconds(code: str, cache: str) -> float:
     started = time.perf_counter()
-    command = [sys.executable, "-c", f"import teenpatti_env as tp\n{code}"]
+    leave = "import os; os._exit(0)"  # Python's own shutdown comes after the first step
+    command = [sys.executable, "-uc", f"import teenpatti_env as tp\n{code}\n{leave}"]
     subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
     return time.perf_counter() - started
 

@@ -75,7 +75,7 @@ def leduc(batch: int) -> Callable[[], int]:
 
 
 def main() -> None:
-    jobs = {("Tables", batch): teen_patti(batch) for batch in (512, 1024, 2048, 4096, 8192)}
+    jobs = {("Tables", batch): teen_patti(batch) for batch in (512, 1024, 1536, 2048, 4096)}
     jobs |= {("pgx", batch): leduc(batch) for batch in (1024, 4096, 16384, 65536)}
     measured = rates(jobs)
     for (side, batch), rate in measured.items():

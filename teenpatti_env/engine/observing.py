@@ -14,8 +14,16 @@ from .seats import card_places, places_after, seats
 from .table import NOBODY, UNLIMITED, Table
 from .tally import scale_amount, scale_count
 
-_amount = inlined(scale_amount)
+_scale_amount = inlined(scale_amount)
 _count = inlined(scale_count)
+_WHOLE_AMOUNTS = np.log2(np.arange(1.0, 257)).astype(np.float32) * np.float32(1 / OCTAVES)
+
+
+@inlined
+def _amount(boots: Any) -> Any:
+    """Nearly every amount is a few whole boots, and looking those up beats a logarithm."""
+    whole = np.int64(boots) & 255
+    return _WHOLE_AMOUNTS[whole] if whole == np.float32(boots) else _scale_amount(boots)
 
 
 @inlined

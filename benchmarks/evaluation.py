@@ -22,7 +22,7 @@ from teenpatti_agents.streams import Purpose, stream
 
 TEXTBOOK = load("textbook")
 HANDS, ROUNDS = 262_144, 8
-SEEDS, SEEDS_A_FIT, DEALS_A_SEED = 400, 80, 2000
+SEEDS, SEEDS_A_FIT, DEALS_A_SEED = 2000, 400, 2000
 
 
 class Plain(Duel):

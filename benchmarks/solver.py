@@ -1,4 +1,4 @@
-"""The solver against OpenSpiel's C++ CFR+ on one short-deck game, as time to equal exploitability.
+"""The solver against OpenSpiel's C++ CFR+ on one short-deck game, as CPU time to one exploitability.
 
 The game goes to OpenSpiel as a tree in Gambit's format, so no Python runs in its loop. Deals that
 differ only by a renaming of suits are merged, and so are such hands, as in our solver.
@@ -21,7 +21,7 @@ from teenpatti_agents.solver.tree import ENDS, ILLEGAL
 from teenpatti_env.cards import all_hands
 from teenpatti_env.rules import lowest_card
 
-RULES, TARGET = tp.Rules(players=2, pot_limit=12, ranks=3), 0.001
+RULES, TARGET = tp.Rules(players=2, pot_limit=8, ranks=3), 0.001
 
 
 def gambit(game: Game) -> str:
@@ -54,9 +54,9 @@ def gambit(game: Game) -> str:
 
 def against_openspiel() -> None:
     solve(RULES, 1.0)  # compile
-    started = time.perf_counter()
+    started = time.process_time()
     ours = solve(RULES, TARGET, threads=1)
-    our_seconds = time.perf_counter() - started
+    our_seconds = time.process_time() - started
     print(
         f"ours: {our_seconds:.2f} s in all, {ours.iterations} iterations, value {ours.value:+.4f}"
     )
@@ -64,10 +64,10 @@ def against_openspiel() -> None:
     game = pyspiel.load_efg_game(gambit(Game(RULES, tables=0)))
     solver, their_seconds, iterations = pyspiel.CFRPlusSolver(game), 0.0, 0
     while not iterations or pyspiel.exploitability(game, solver.average_policy()) > TARGET:
-        started = time.perf_counter()
+        started = time.process_time()
         for _ in range(10):
             solver.evaluate_and_update_policy()
-        their_seconds, iterations = their_seconds + time.perf_counter() - started, iterations + 10
+        their_seconds, iterations = their_seconds + time.process_time() - started, iterations + 10
     value = pyspiel.expected_returns(game.new_initial_state(), solver.average_policy(), -1, True)[0]
     print(
         f"OpenSpiel: {their_seconds:.1f} s iterating, {iterations} iterations, value {value:+.4f}"

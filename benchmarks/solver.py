@@ -1,4 +1,4 @@
-"""The solver against OpenSpiel's C++ CFR+ on one short-deck game, as CPU time to one exploitability.
+"""The solver against OpenSpiel's C++ CFR+ on a short deck, as CPU time to equal exploitability.
 
 The game goes to OpenSpiel as a tree in Gambit's format, so no Python runs in its loop. Deals that
 differ only by a renaming of suits are merged, and so are such hands, as in our solver.

@@ -1,6 +1,6 @@
 """Masked PPO on `Tables`, learning from every seat that it plays in a league.
 
-Plain self-play circles round a bluffing game's equilibrium. Four things make it settle: a bonus
+Plain self-play circles round a bluffing game's equilibrium. Four things damp that: a bonus
 for entropy that fades, a barrier that keeps every action in use, a pull towards a moving average
 of the policy (as in magnetic mirror descent), and saving a slower average as the agent. The critic
 sees all the cards.
@@ -162,7 +162,8 @@ class SelfPlay:
         return torch.stack([entropy.mean(), drift.mean(), value_loss]).detach()
 
     def _critic_inputs(self, rollout: Rollout) -> Tensor:
-        known, secrets = (torch.from_numpy(each).to(self.ranks.device) for each in rollout[1:3])
+        arrays = rollout.observation, rollout.secrets
+        known, secrets = (torch.from_numpy(each).to(self.ranks.device) for each in arrays)
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32
         return torch.cat([self.inputs.centred(known).to(dtype), secrets.to(dtype)], dim=1)
 

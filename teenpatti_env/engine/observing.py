@@ -16,6 +16,7 @@ from .tally import scale_amount, scale_count
 
 _scale_amount = inlined(scale_amount)
 _count = inlined(scale_count)
+# `scale_amount` of 0 to 255, by way of float64: NumPy's float32 logarithm varies by processor.
 _WHOLE_AMOUNTS = np.log2(np.arange(1.0, 257)).astype(np.float32) * np.float32(1 / OCTAVES)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.engine.fields import OBSERVATION_SIZE
+from teenpatti_env.engine.fields import OBSERVATION_SIZE, fields
 from teenpatti_env.tables import Floats
 
 from .batches import checked_batch
@@ -17,14 +17,29 @@ Tensors = dict[str, NDArray[Any]]
 _ROWS_AT_ONCE = 1024  # what the layers can keep in the processor's cache
 
 
+def position(strength: Floats) -> Floats:
+    """From 0 to 1, stretched towards the best hands, among which large pots are decided."""
+    rarity = -np.log2(np.maximum(1 - strength, 2**-10))
+    place: Floats = (3 * strength + rarity) / 13
+    return place
+
+
 @dataclass
 class Network:
-    """Layers with ReLU between them, from some of the observation's numbers to eight logits."""
+    """Layers with ReLU between them, from some of the observation's numbers to the logits.
+
+    The last layer has one output for each action, or several: the logit at each of so many knots,
+    spread evenly along `position`. The player's own strength then picks a point between them.
+    """
 
     inputs: NDArray[np.int64]
     layers: list[tuple[Floats, Floats]]
     """Weights, as (inputs, outputs), and biases."""
     name: str = "network"
+
+    @property
+    def knots(self) -> int:
+        return self.layers[-1][1].size // ACTIONS
 
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
@@ -38,13 +53,24 @@ class Network:
         return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
 
     def _logits(self, observation: Floats) -> Floats:
+        at_knots = self.at_knots(observation)
+        if self.knots == 1:
+            return at_knots[:, :, 0]
+        place = position(fields(observation).strength) * (self.knots - 1)
+        rows, below = np.arange(len(place)), place.astype(np.int64).clip(0, self.knots - 2)
+        low, high = at_knots[rows, :, below], at_knots[rows, :, below + 1]
+        logits: Floats = low + (high - low) * (place - below.astype(np.float32))[:, None]
+        return logits
+
+    def at_knots(self, observation: Floats) -> Floats:
+        """The logits, by row, action and knot."""
         values = observation.take(self.inputs, axis=1)
         for depth, (weight, bias) in enumerate(self.layers):
             if depth:
                 np.maximum(values, 0, out=values)
             values = values @ weight
             values += bias
-        return values
+        return values.reshape(-1, ACTIONS, self.knots)
 
     def tensors(self) -> Tensors:
         tensors: Tensors = {"inputs": self.inputs}
@@ -66,6 +92,6 @@ class Network:
                 raise ValueError(f"layer {depth} has weights that are not finite")
             layers.append((weight, bias))
             width = bias.size
-        if width != ACTIONS:
-            raise ValueError(f"it has {width} outputs, not {ACTIONS}")
+        if not layers or not width or width % ACTIONS:
+            raise ValueError(f"it has {width} outputs, not {ACTIONS} or a multiple of that")
         return cls(inputs, layers, name)

@@ -12,7 +12,7 @@ from .folders import DESCRIPTION, WEIGHTS
 from .network import Network
 from .strategy import Strategy
 
-FORMAT, VERSION = "teenpatti agent", 1
+FORMAT, VERSION = "teenpatti agent", 2
 _KINDS: dict[str, type[Network | Strategy]] = {"network": Network, "strategy": Strategy}
 
 

@@ -13,7 +13,7 @@ from .folder import Progress
 from .league import League
 from .loop import timed_update, use_threads
 from .ranks import Ranks
-from .selfplay import SelfPlay
+from .selfplay import self_play
 from .settings import Settings
 
 # A best response has no need to mix, so the attacker explores only at first.
@@ -28,7 +28,7 @@ def train_attacker(
     with ExitStack() as stack:
         use_threads(stack, settings.threads)
         league = League([target], share=1.0, solo=True)
-        trainer = SelfPlay(rules, settings, Ranks(settings.device, alone=True), league)
+        trainer = self_play(rules, settings, Ranks(settings.device, alone=True), league)
         progress = Progress()
         while settings.share_done(progress.steps, progress.seconds) < 1:
             timed_update(trainer, progress)

@@ -17,7 +17,7 @@ from ..network import Network, Tensors
 from ..saved import save_agent
 from .settings import Settings
 
-PLAN_FORMAT, CHECKPOINT_FORMAT, VERSION = "teenpatti run", "teenpatti checkpoint", 1
+PLAN_FORMAT, CHECKPOINT_FORMAT, VERSION = "teenpatti run", "teenpatti checkpoint", 2
 
 
 @dataclass
@@ -63,7 +63,8 @@ def read_plan(folder: Path) -> tuple[tp.Rules, Settings]:
         raise ValueError(f"{folder} holds no run to resume")
     plan = read_json(folder / PLAN, PLAN_FORMAT, VERSION)
     try:
-        return resolve(None, plan["rules"]), Settings(**plan["settings"])
+        earlier = {"method": "ppo"} if plan["version"] == 1 else {}
+        return resolve(None, plan["rules"]), Settings(**earlier, **plan["settings"])
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{folder / PLAN} is damaged: {error}") from None
 

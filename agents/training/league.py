@@ -1,6 +1,7 @@
 """Whom the learner plays: itself, its past versions, and fixed opponents."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,10 @@ class League:
     def members(self) -> list[tp.Agent]:
         return [*self._fixed, *self._past]
 
+    def wants_past_version(self, update: int) -> bool:
+        """At 32, 48, 64, 96, 128, ...: they stay spread over the run, however long it is."""
+        return not self.solo and update >= 32 and update // (update & -update) in (1, 3)
+
     def add_past_version(self, network: Network) -> None:
         self._past = [network, *self._past][:PAST_VERSIONS]
         past = self._results[:, len(self._fixed) :]
@@ -49,16 +54,14 @@ class League:
             seating = np.where(theirs, member, LEARNER)
         return seating
 
-    def tally(
-        self, seating: NDArray[np.int64], rewards: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
+    def tally(self, seating: NDArray[np.int64], rewards: NDArray[Any]) -> NDArray[np.float64]:
         """The learner's rewards and hands against each member, for `record`."""
         own, member, size = seating == LEARNER, seating.max(axis=1), self._results.shape[1] + 1
         totals = [(rewards * own).sum(axis=1), own.sum(axis=1)]
         return np.array([np.bincount(member, each, size)[1:] for each in totals])
 
-    def record(self, tally: NDArray[np.float64]) -> None:
-        self._results = MEMORY * self._results + tally
+    def record(self, tally: NDArray[np.float64], memory: float = MEMORY) -> None:
+        self._results = memory * self._results + tally
 
     def standings(self) -> dict[str, float]:
         """The learner's recent reward a hand against each fixed opponent."""

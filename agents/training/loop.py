@@ -20,7 +20,7 @@ from .folder import Progress
 from .league import League
 from .log import Log
 from .ranks import Ranks
-from .selfplay import SelfPlay
+from .selfplay import self_play
 from .settings import Settings
 from .trainer import Diverged, Trainer
 
@@ -116,7 +116,7 @@ def _trainer(rules: tp.Rules, settings: Settings, ranks: Ranks) -> Trainer:
     if settings.algo == "selfplay":
         for each in settings.all_rules(rules):  # an opponent must be able to sit at every table
             opponents = [load(name, each) for name in settings.opponents]
-        return SelfPlay(rules, settings, ranks, League(opponents, settings.league_share))
+        return self_play(rules, settings, ranks, League(opponents, settings.league_share))
     if ranks.count > 1:
         raise ValueError("only --algo selfplay runs on several ranks")
     require("sb3_contrib", "train")

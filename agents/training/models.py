@@ -16,18 +16,22 @@ class Inputs(nn.Module):
     """Picks the numbers of an observation that vary under the rules trained on, and centres them.
 
     The card planes are left out. They are two fifths of the vector and add only which cards
-    others cannot hold, since `strength` says what a hand is worth.
+    others cannot hold, since `strength` says what a hand is worth. With `public`, so is all
+    that one seat alone knows, and all that is not about the hand in play.
     """
 
     places: torch.Tensor
     mean: torch.Tensor
     scale: torch.Tensor
 
-    def __init__(self, all_rules: Sequence[tp.Rules]) -> None:
+    def __init__(self, all_rules: Sequence[tp.Rules], public: bool = False) -> None:
         super().__init__()
         sample = np.concatenate([_sample_play(rules) for rules in all_rules])
         view = tp.fields(sample)
         view.cards = view.other_cards = 0
+        if public:
+            view.strength = view.rarity = view.seats.strength = 0
+            view.hands_left = view.seats.gained = 0
         places = np.flatnonzero(np.ptp(sample, axis=0))
         self.register_buffer("places", torch.from_numpy(places))
         self.register_buffer("mean", torch.from_numpy(sample.mean(axis=0)[places]))
@@ -62,6 +66,12 @@ def layers(inputs: int, hidden: Sequence[int], outputs: int) -> nn.Sequential:
         nn.init.orthogonal_(linear.weight, 0.01 if linear is linears[-1] else 1.0)
         nn.init.zeros_(linear.bias)
     return nn.Sequential(*[part for linear in linears for part in (linear, nn.ReLU(True))][:-1])
+
+
+def follow(slow: nn.Module, quick: nn.Module, share: float) -> None:
+    """Move a running average of the weights this share of the way."""
+    for own, theirs in zip(slow.parameters(), quick.parameters(), strict=True):
+        own.lerp_(theirs.detach(), share)
 
 
 def export(inputs: Inputs, *modules: nn.Module) -> Network:

@@ -1,7 +1,7 @@
 """A training run, from its start or its last checkpoint to its end."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
@@ -34,6 +34,7 @@ def train(
         if (folder / PLAN).exists() or rules is None or settings is None:
             rules, settings = _as_planned(folder, rules, settings)
     rules, settings = resolve(rules, {}), settings or Settings()
+    settings = settings.for_rules(rules)
     settings.all_rules(rules)
     require("torch", "train")
     require("tensorboard", "train")
@@ -47,6 +48,8 @@ def _as_planned(
 ) -> tuple[tp.Rules, Settings]:
     own_rules, own_settings = read_plan(folder)
     rules, settings = resolve(rules or own_rules, {}), settings or own_settings
+    if settings.method == "auto":
+        settings = replace(settings, method=own_settings.method)
     asked = asdict(settings)
     kept = differences(own_rules, rules) | {
         name: value

@@ -11,6 +11,7 @@ from ..baselines import BASELINES
 from ..streams import MAX_SEED
 
 Algorithm = Literal["maskable-ppo", "selfplay"]
+Method = Literal["auto", "ranges", "ppo"]
 
 DEFAULT_MINUTES = 4.0  # with start-up and the closing evaluation, under five
 
@@ -49,9 +50,13 @@ class Settings:
     """Log the exact exploitability every so many minutes. For games that can be solved."""
     checkpoint_every: float = 15.0
     """Seconds between checkpoints."""
+    method: Method = "auto"
+    """Selfplay: ranges learns for all hands at once, ppo for those dealt. auto takes ranges, but
+    ppo under reward=win."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
+        one_of("method", self.method, get_args(Method))
         whole_number("seed", self.seed, 0, MAX_SEED)
         whole_number("hands_per_update", self.hands_per_update, 64, 1 << 20)
         for name in ("steps", "threads"):
@@ -69,8 +74,20 @@ class Settings:
             whole_number("hidden", width, 1, 4096)
         if self.league_share > 1:
             raise ValueError(f"league_share must be from 0 to 1, not {self.league_share}")
+        if self.algo == "maskable-ppo" and self.method == "ranges":
+            raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
             raise ValueError("maskable-ppo needs at least one opponent, and takes no table_sizes")
+
+    def for_rules(self, rules: tp.Rules) -> "Settings":
+        """With the method decided, so that a later release resumes the run in the same way."""
+        if self.algo != "selfplay":
+            return replace(self, method="ppo")
+        if self.method == "ranges" and rules.reward == "win":
+            raise ValueError("method ranges plays each hand for its chips: reward=win needs ppo")
+        if self.method == "auto":
+            return replace(self, method="ppo" if rules.reward == "win" else "ranges")
+        return self
 
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:
         if self.table_sizes and rules.players not in self.table_sizes:

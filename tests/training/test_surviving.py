@@ -15,7 +15,7 @@ from teenpatti_agents.cli import main
 from teenpatti_agents.folders import CHECKPOINT
 from teenpatti_agents.training import train
 from teenpatti_agents.training.folder import read_checkpoint, write_plan
-from teenpatti_agents.training.selfplay import SelfPlay
+from teenpatti_agents.training.ppo import PPO
 
 from .helpers import QUICK_FLAGS, quick, same_state, start, wait_for_updates
 
@@ -148,8 +148,8 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(run, monkeypatch, capsys):
 
 
 def test_a_diverged_loss_leaves_the_last_checkpoint_whole(run, monkeypatch, capsys):
-    before, values = files(run), SelfPlay._values
-    monkeypatch.setattr(SelfPlay, "_values", lambda *given: values(*given) * float("nan"))
+    before, values = files(run), PPO._values
+    monkeypatch.setattr(PPO, "_values", lambda *given: values(*given) * float("nan"))
     assert main(["train", "--resume", "--out", str(run), "--steps", "5000"]) == 2
     assert "diverged" in capsys.readouterr().err.splitlines()[-1]
     assert files(run) == before

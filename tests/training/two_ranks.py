@@ -8,13 +8,11 @@ import teenpatti_env as tp
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.league import League
 from teenpatti_agents.training.ranks import Ranks
-from teenpatti_agents.training.selfplay import SelfPlay
+from teenpatti_agents.training.ppo import PPO
 
 if __name__ == "__main__":
     ranks = Ranks()
-    trainer = SelfPlay(
-        tp.Rules(), Settings(hidden=(16,), hands_per_update=128), ranks, League([], 0)
-    )
+    trainer = PPO(tp.Rules(), Settings(hidden=(16,), hands_per_update=128), ranks, League([], 0))
     first = trainer.agent().layers[0][0]
     for number in range(3):
         trainer.update(number, 0)

@@ -1,0 +1,143 @@
+"""The policy gradient for every legal action with every grade of hand, a step for each forest.
+
+Plain self-play circles round a bluffing game's equilibrium. Four things damp that: a bonus for
+entropy, a barrier that keeps every action in use, a pull towards a moving average of the policy
+(as in magnetic mirror descent), and saving a slower average as the agent.
+
+Every schedule depends on the steps so far, not on the steps to come, so a run can be extended.
+"""
+
+import copy
+
+import numpy as np
+import torch
+from torch import nn
+
+import teenpatti_env as tp
+from teenpatti_env.actions import ACTIONS
+from teenpatti_env.engine.table import BETTING, TABLE
+from teenpatti_env.rules import MAX_PLAYERS
+from teenpatti_env.tables import Rows
+
+from ...network import Network, Tensors
+from ...streams import Purpose, stream
+from ..league import LEARNER, League
+from ..models import Inputs, export, follow, layers
+from ..ranks import Ranks
+from ..settings import Settings
+from ..soap import Soap
+from ..trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
+from .forest import Forest, Harvest
+from .grades import KNOTS, grades_of
+from .growing import Breadth
+from .openings import Openings
+from .policy import ascent
+
+LEARNING_RATE, ENTROPY = 3e-3, 0.0075  # at the start, unless the settings say otherwise
+BARRIER = 0.0015  # at the start: the weight of the legal actions' log probabilities
+WEIGHT_DECAY = 0.01
+BREADTH = Breadth(rival=0.1, hero=0.25, blind_hero=0.5, likely=0.5)
+COOLING_STEPS = 1e6  # the learning rate, the bonuses and the league have their time in these
+MEMORIES = {"magnet": 0.01, "average": 0.15}  # about how much of the run each looks back over
+LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
+
+
+class RangeLearner:
+    def __init__(self, rules: tp.Rules, settings: Settings, ranks: Ranks, league: League) -> None:
+        self.settings, self.ranks, self.league = settings, ranks, league
+        all_rules = settings.all_rules(rules)
+        torch.manual_seed(settings.seed)
+        self.inputs = Inputs(all_rules, public=True)
+        self.policy = layers(len(self.inputs), settings.hidden, ACTIONS * KNOTS)
+        self.average = copy.deepcopy(self.policy).requires_grad_(False)
+        self.magnet = copy.deepcopy(self.average)
+        parts = ("inputs", "policy", "magnet", "average")
+        self.model = nn.ModuleDict({part: getattr(self, part) for part in parts}).to(ranks.device)
+        self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
+
+        self.forest = Forest(grades_of(rules), BREADTH)
+        self.openings = [Openings(each) for each in all_rules]
+        self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
+
+    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
+        settings, league = self.settings, self.league
+        seeds = stream(settings.seed, Purpose.TRAINING, number, self.ranks.rank)
+        rng, age = np.random.default_rng(seeds), 1 + steps / COOLING_STEPS
+
+        # Grow the trees. The league fades, since beating it is not the aim.
+        league.share = settings.league_share / age
+        kinds = self._kinds(rng)
+        tables, heroes, seating = self._seat(kinds, rng)
+        agents = [export(self.inputs, self.policy), *league.members]
+        harvest = self.forest.play(tables, heroes, seating, agents, rng)
+        tally = league.tally(seating, harvest.earned[:, None])
+        league.record(self.ranks.total(tally), LEAGUE_MEMORY)
+        grown = [np.bincount(kinds, each, len(self.openings)) for each in (harvest.moves, None)]
+        self.sizes = 0.99 * self.sizes + (grown := self.ranks.total(grown))
+
+        # Learn from the heroes' decisions, in one step.
+        self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
+        entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
+        self._learn(harvest, entropy_weight, BARRIER / age)
+
+        # Move the averages, and now and then leave a copy in the league.
+        for name, memory in MEMORIES.items():
+            follow(self.model[name], self.policy, 1 / (1 + memory * number))
+        if league.wants_past_version(number):
+            league.add_past_version(self.agent())
+        return int(grown[0].sum()), {f"against/{k}": v for k, v in league.standings().items()}
+
+    def _kinds(self, rng: np.random.Generator) -> Rows:
+        """Which rules each tree has, so that all get about the same number of moves."""
+        trees = self.settings.hands_per_update / len(self.openings) * self.sizes[1] / self.sizes[0]
+        bounds = trees.cumsum() / min(1, trees.sum())
+        kinds: Rows = np.searchsorted(bounds, np.arange(rng.random(), bounds[-1]))
+        return kinds
+
+    def _seat(self, kinds: Rows, rng: np.random.Generator) -> tuple[np.ndarray, Rows, Rows]:
+        """Tables, their heroes' seats, and who sits where; the learner in seats that are empty."""
+        parts, seating = [], np.full((len(kinds), MAX_PLAYERS), LEARNER)
+        for kind, count in zip(*np.unique_counts(kinds), strict=True):
+            openings = self.openings[kind]
+            parts += [part.view(np.uint8) for part in openings.deal(count, rng)]
+            players = openings.rules.players
+            seating[kinds == kind, :players] = self.league.seat(count, players, rng)
+        tables = np.concatenate(parts).view(TABLE)
+        # A seat of the learner's that has moves to make; failing that, it takes another's.
+        lots = rng.random(seating.shape) + (seating == LEARNER)
+        heroes = (lots * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
+        seating[np.arange(len(tables)), heroes] = LEARNER
+        return tables, heroes, seating
+
+    def _learn(self, harvest: Harvest, entropy_weight: float, barrier_weight: float) -> None:
+        device, shape = self.ranks.device, (-1, ACTIONS, KNOTS)
+        inputs = self.inputs.centred(torch.from_numpy(harvest.observation).to(device))
+        logits = self.policy(inputs)
+        with torch.no_grad():
+            # Up to a constant, these are the slopes of the entropy and of the KL from the magnet.
+            pull = entropy_weight * logits
+            if self.settings.magnet:
+                pull += self.settings.magnet * (logits - self.magnet(inputs))
+        pulls = pull.cpu().numpy().reshape(shape)
+        slopes, barrier = np.zeros_like(pulls), np.float32(barrier_weight)
+        ascent(harvest.decisions, pulls, barrier, self.forest.grades, slopes, self.forest.spare)
+        if not np.isfinite(self.ranks.total(slopes.sum())):
+            raise Diverged
+
+        self.optimiser.zero_grad()
+        logits.backward(torch.from_numpy(-slopes).to(device).view_as(logits))
+        self.ranks.average_gradients(self.policy.parameters())
+        self.optimiser.step()
+        check_weights(self.policy)
+
+    def agent(self) -> Network:
+        return export(self.inputs, self.average)
+
+    def state(self) -> Tensors:
+        state = learning_state(self.model, self.optimiser) | {"sizes": self.sizes}
+        return state | prefixed("league", self.league.state())
+
+    def restore(self, state: Tensors) -> None:
+        restore_learning(self.model, self.optimiser, state)
+        self.league.restore(under("league", state))
+        self.sizes = state["sizes"].copy()

@@ -7,8 +7,8 @@ import numpy as np
 import teenpatti_env as tp
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.league import League
-from teenpatti_agents.training.ranks import Ranks
 from teenpatti_agents.training.ppo import PPO
+from teenpatti_agents.training.ranks import Ranks
 
 if __name__ == "__main__":
     ranks = Ranks()

@@ -1,0 +1,183 @@
+"""The parts of range self-play, each against a plainer way to the same number."""
+
+import numpy as np
+import pytest
+import torch
+
+import teenpatti_env as tp
+from teenpatti_agents import load
+from teenpatti_agents.network import Network
+from teenpatti_agents.training.league import LEARNER
+from teenpatti_agents.training.models import Inputs, export, layers
+from teenpatti_agents.training.ranges import policy
+from teenpatti_agents.training.ranges.forest import Forest
+from teenpatti_agents.training.ranges.grades import (
+    GRADES,
+    GRADES_A_SPAN,
+    KNOTS,
+    grade_of,
+    grades_of,
+)
+from teenpatti_agents.training.ranges.learner import BREADTH
+from teenpatti_agents.training.ranges.openings import Openings
+from teenpatti_agents.training.soap import Soap
+from teenpatti_env.actions import ACTIONS, Action
+from teenpatti_env.engine.setup import take
+from teenpatti_env.engine.table import BETTING, TABLE
+from teenpatti_env.rules import MAX_PLAYERS
+
+
+def network(rules, seed, daring):
+    """Random, but apt to pack weak hands and raise strong ones, so that its moves tell."""
+    torch.manual_seed(seed)
+    inputs = Inputs([rules], public=True)
+    made = export(inputs, layers(len(inputs), [16], ACTIONS * KNOTS))
+    hidden, (weight, bias) = made.layers
+    bias, rising = bias.reshape(ACTIONS, KNOTS), np.linspace(0, 1, KNOTS)
+    bias[Action.PACK] = -daring - 8 * rising
+    bias[Action.RAISE] = -1 + 3 * rising
+    bias[Action.LOOK] = bias[Action.ACCEPT] = 1
+    return Network(made.inputs, [hidden, (100 * weight, bias.ravel())])
+
+
+def openings(rules, count, rng):
+    parts = Openings(rules).deal(count, rng)
+    tables = np.concatenate([part.view(np.uint8) for part in parts]).view(TABLE)
+    heroes = (rng.random((count, MAX_PLAYERS)) * (tables["hand"]["status"] == BETTING)).argmax(1)
+    return tables, heroes
+
+
+def in_trees(rules, hero, rival, count, rng):
+    tables, heroes = openings(rules, count, rng)
+    seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
+    seating[:, rules.players :] = LEARNER
+    return Forest(grades_of(rules), BREADTH).play(tables, heroes, seating, [hero, rival], rng)
+
+
+def with_cards(rules, hero, rival, count, rng):
+    """What the hero wins in the hand that is in play."""
+    records, heroes = openings(rules, count, rng)
+    tables = tp.Tables(count, rules, seed=0)
+    tables.reset()
+    tables._records = records
+    earned, rows = np.zeros(count), np.arange(count)
+    while len(rows):
+        observation, mask = tables.observe()
+        own = (tables.seat == heroes[rows])[:, None]
+        chances = [each.probabilities(observation, mask) for each in (hero, rival)]
+        turn = tables.step(tp.sample_actions(np.where(own, *chances), rng))
+        earned[rows] = turn.rewards[np.arange(len(rows)), heroes[rows]]
+        rows = rows[~turn.hand_ended]
+        tables = tables.take(np.flatnonzero(~turn.hand_ended)) if len(rows) else tables
+    return earned
+
+
+@pytest.mark.parametrize(
+    ("rules", "rival"),
+    [
+        (tp.Rules.preset("heads_up"), None),
+        (tp.Rules(pot_limit=40), None),
+        (tp.Rules(pot_limit=40), "textbook"),
+        (tp.Rules(players=3, pot_limit=40, variant="muflis", ranks=6), None),
+        (tp.Rules.preset("match", chips=100), None),
+    ],
+    ids=["heads-up", "sideshows", "script", "short-deck", "side-pots"],
+)
+def test_trees_give_the_value_that_playing_with_cards_does(rules, rival):
+    rng = np.random.default_rng(0)
+    hero, rival = (
+        network(rules, 0, daring=-3),
+        load(rival) if rival else network(rules, 1, daring=4),
+    )
+    trees = in_trees(rules, hero, rival, 3000, rng).earned
+    played = with_cards(rules, hero, rival, 60_000, rng)
+    error = np.hypot(*(each.std() / len(each) ** 0.5 for each in (trees, played)))
+    assert abs(trees.mean() - played.mean()) < 3 * error < abs(played.mean())
+
+
+def test_grades_know_how_often_two_hands_meet_and_which_wins():
+    rules = tp.Rules(players=2, ranks=4)  # so few cards that each one held matters
+    tables, grades = tp.Tables(400_000, rules, seed=1), grades_of(rules)
+    tables.reset()
+    own, rival = tables._table.hand.percentile[:, :2].T
+    met, won = np.zeros((2, GRADES, GRADES))
+    np.add.at(met, (grade_of(rival), grade_of(own)), 1 / len(own))
+    np.add.at(won, (grade_of(rival), grade_of(own)), (np.sign(own - rival) + 1) / 2 / len(own))
+    apart = np.outer(grades.share, grades.share)
+    assert abs(apart * grades.against[:, 0] - met).sum() < abs(apart - met).sum() / 4
+    assert abs(apart * grades.against[:, 1] - won).sum() < 0.02
+
+
+def test_a_grade_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
+    rules, rng = tp.Rules(), np.random.default_rng(0)
+    agent, tables = network(rules, 0, daring=0), tp.Tables(2000, rules, seed=0)
+    tables.reset()
+    turn = tables.step(np.full(2000, Action.LOOK))
+    logits, legal = agent.at_knots(turn.observation[:1])[0], np.flatnonzero(turn.action_mask[0])
+    grades = grades_of(rules)
+    seating = np.full((1, MAX_PLAYERS), LEARNER)
+    forest = Forest(grades, BREADTH)
+    first = take(tables._records, np.array([0]))
+    decision = forest.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
+    assert np.ptp(logits[legal], axis=1).max() > 1
+    played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
+    graded = decision["chances"][legal][:, grade_of(tp.fields(turn.observation).strength)].T
+    assert graded == pytest.approx(played, abs=0.08)
+    assert graded.mean(axis=0) == pytest.approx(played.mean(axis=0), abs=0.005)
+
+
+def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
+    rules, rng = tp.Rules(), np.random.default_rng(0)
+    hero, grades = network(rules, 0, daring=0), grades_of(rules)
+    harvest = in_trees(rules, hero, hero, 5, rng)
+    decisions, barrier = harvest.decisions, np.float32(0.01)
+    pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
+    slopes, spare = np.zeros_like(pull), Forest(grades, BREADTH).spare
+    policy.ascent(decisions, pull, barrier, grades, slopes, spare)
+    assert set(decisions["seen"]) == {0, 1}
+
+    spans, blend = np.arange(GRADES) // GRADES_A_SPAN, grades.blend[:, None]
+    between = np.eye(KNOTS)[spans] * (1 - blend) + np.eye(KNOTS)[spans + 1] * blend
+    for decision, own_pull, slope in zip(decisions, pull, slopes, strict=True):
+        legal = np.flatnonzero(decision["legal"] >> np.arange(ACTIONS) & 1)
+        spread, share = np.eye(KNOTS)[[0] * GRADES], grades.share
+        if decision["seen"]:
+            spread = between
+            share = policy.BY_RANGE * decision["range"] + policy.BY_DECK * share
+            share += policy.ALIKE * (grades.share > 0)
+        weight = share * decision["fits"] / (share @ decision["fits"])
+        worth = decision["values"][legal] / decision["pot"] - own_pull[legal] @ spread.T
+
+        logits = torch.tensor(decision["chances"][legal]).log().requires_grad_()
+        gain = logits.softmax(0) * torch.tensor(worth) + barrier * logits.log_softmax(0)
+        gain.sum().backward()
+        natural = weight * logits.grad.numpy() / (decision["chances"][legal] + policy.RARE)
+        assert slope[legal] == pytest.approx((natural - natural.mean(0)) @ spread, abs=1e-4)
+        assert not np.delete(slope, legal, axis=0).any()
+
+
+def test_matches_are_learnt_from_uneven_stacks_that_add_up():
+    rules = tp.Rules.preset("match")
+    tables, _ = openings(rules, 600, np.random.default_rng(0))
+    stacks = (tables["chips"] + tables["hand"]["paid"])[:, : rules.players]
+    assert (stacks.sum(axis=1) == rules.players * rules.chips).all()
+    assert (stacks.min(), stacks.max() > 3 * rules.chips) == (0, True)
+    assert (np.ptp(stacks, axis=1) < rules.chips / 10).mean() > 0.1
+
+
+def test_soap_is_not_slowed_by_inputs_that_move_together():
+    torch.manual_seed(0)
+    axes = torch.linalg.qr(torch.randn(8, 8)).Q
+    mixing, truth = torch.logspace(0, -2, 8)[:, None] * axes, torch.randn(4, 8) / 3
+
+    def error(make):
+        weights = torch.zeros(4, 8, requires_grad=True)
+        optimiser = make([weights])
+        optimiser.param_groups[0]["lr"] = 0.005
+        for _ in range(400):
+            optimiser.zero_grad()
+            (torch.randn(64, 8) @ mixing @ (weights - truth).T).square().mean().backward()
+            optimiser.step()
+        return (weights - truth).norm().item()
+
+    assert error(lambda weights: Soap(weights, 0)) < error(torch.optim.RMSprop) / 5

@@ -17,7 +17,8 @@ from .selfplay import self_play
 from .settings import Settings
 
 # A best response has no need to mix, so the attacker explores only at first.
-RECIPE = Settings(entropy=0.2, magnet=0.0)
+RECIPE = Settings(magnet=0.0)
+_PPO_ENTROPY = 0.2
 _SHARPER = 64  # multiplies the logits: the likeliest action is then all but certain
 
 
@@ -25,6 +26,8 @@ def train_attacker(
     target: tp.Agent, rules: tp.Rules, settings: Settings, report: Callable[[Progress], None]
 ) -> tuple[Network, Progress]:
     """The attacker takes one seat, a different one from hand to hand."""
+    if settings.for_rules(rules).method == "ppo" and settings.entropy is None:
+        settings = replace(settings, entropy=_PPO_ENTROPY)
     with ExitStack() as stack:
         use_threads(stack, settings.threads)
         league = League([target], share=1.0, solo=True)

@@ -84,7 +84,7 @@ class Maskable:
             gamma=1.0,  # a discount would pay the agent to put off its losses
             gae_lambda=0.9,
             policy_kwargs={
-                "net_arch": list(settings.hidden),
+                "net_arch": list(settings.widths),
                 "activation_fn": torch.nn.ReLU,
                 "features_extractor_class": _Features,
                 "features_extractor_kwargs": {"rules": rules},

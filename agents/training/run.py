@@ -50,6 +50,8 @@ def _as_planned(
     rules, settings = resolve(rules or own_rules, {}), settings or own_settings
     if settings.method == "auto":
         settings = replace(settings, method=own_settings.method)
+    if settings.hidden is None:
+        settings = replace(settings, hidden=own_settings.hidden)
     asked = asdict(settings)
     kept = differences(own_rules, rules) | {
         name: value

@@ -11,5 +11,5 @@ from .trainer import Trainer
 
 
 def self_play(rules: tp.Rules, settings: Settings, ranks: Ranks, league: League) -> Trainer:
-    method = settings.for_rules(rules).method
-    return (RangeLearner if method == "ranges" else PPO)(rules, settings, ranks, league)
+    settings = settings.for_rules(rules)
+    return (RangeLearner if settings.method == "ranges" else PPO)(rules, settings, ranks, league)

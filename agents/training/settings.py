@@ -34,8 +34,8 @@ class Settings:
     """The agents to train against; in selfplay, besides itself and its past versions."""
     table_sizes: tuple[int, ...] = ()
     """Selfplay: train at each of these numbers of players. Repeat one to give it more tables."""
-    hidden: tuple[int, ...] = (64, 64, 64)
-    """The widths of the network's hidden layers."""
+    hidden: tuple[int, ...] | None = None
+    """The widths of the network's hidden layers. By default three of 128 in ranges, else of 64."""
     learning_rate: float | None = None
     """At the start; it then falls. By default the algorithm's own."""
     entropy: float | None = None
@@ -45,7 +45,7 @@ class Settings:
     league_share: float = 0.4
     """Selfplay: the share of tables with opponents from the league, at the start."""
     hands_per_update: int = 4096
-    """Selfplay: tables played between updates, on each rank."""
+    """Selfplay: tables played between updates, on each rank. In ranges, moves for each player."""
     exploitability_every: float | None = None
     """Log the exact exploitability every so many minutes. For games that can be solved."""
     checkpoint_every: float = 15.0
@@ -53,6 +53,8 @@ class Settings:
     method: Method = "auto"
     """Selfplay: ranges learns for all hands at once, ppo for those dealt. auto takes ranges, but
     ppo under reward=win."""
+    exploiter_share: float = 0.25
+    """Ranges, with three or more players: the share of tables with one who only attacks."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -64,30 +66,37 @@ class Settings:
                 whole_number(name, getattr(self, name), 1)
         for name in ("minutes", "learning_rate", "exploitability_every"):
             _check_amount(name, getattr(self, name), zero=False)
-        for name in ("entropy", "magnet", "league_share", "checkpoint_every"):
+        for name in ("entropy", "magnet", "league_share", "exploiter_share", "checkpoint_every"):
             _check_amount(name, getattr(self, name), zero=True)
         for name in ("opponents", "table_sizes", "hidden"):  # JSON brings them back as lists
+            if name == "hidden" and self.hidden is None:
+                continue
             if not isinstance(getattr(self, name), list | tuple):
                 raise ValueError(f"{name} must be a tuple, not {getattr(self, name)!r}")
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        for width in self.hidden:
+        for width in self.widths:
             whole_number("hidden", width, 1, 4096)
-        if self.league_share > 1:
-            raise ValueError(f"league_share must be from 0 to 1, not {self.league_share}")
+        for name in ("league_share", "exploiter_share"):
+            if getattr(self, name) > 1:
+                raise ValueError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
         if self.algo == "maskable-ppo" and self.method == "ranges":
             raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
             raise ValueError("maskable-ppo needs at least one opponent, and takes no table_sizes")
 
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return (128 if self.method == "ranges" else 64,) * 3 if self.hidden is None else self.hidden
+
     def for_rules(self, rules: tp.Rules) -> "Settings":
-        """With the method decided, so that a later release resumes the run in the same way."""
-        if self.algo != "selfplay":
-            return replace(self, method="ppo")
+        """With the method and widths decided, so that a later release resumes the run alike."""
         if self.method == "ranges" and rules.reward == "win":
             raise ValueError("method ranges plays each hand for its chips: reward=win needs ppo")
+        decided = self
         if self.method == "auto":
-            return replace(self, method="ppo" if rules.reward == "win" else "ranges")
-        return self
+            by_ranges = self.algo == "selfplay" and rules.reward != "win"
+            decided = replace(self, method="ranges" if by_ranges else "ppo")
+        return replace(decided, hidden=decided.widths)
 
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:
         if self.table_sizes and rules.players not in self.table_sizes:

@@ -11,6 +11,11 @@ from teenpatti_agents.training.folder import read_checkpoint
 
 QUICK = {"hidden": (16,), "hands_per_update": 128, "threads": 1, "opponents": ("random", "tight")}
 QUICK_FLAGS = shlex.split("--hidden 16 --hands-per-update 128 --threads 1 --opponents random tight")
+WAYS = {
+    "ranges": {"method": "ranges"},
+    "ppo": {"method": "ppo"},
+    "maskable-ppo": {"algo": "maskable-ppo"},
+}
 TRAIN = ["-m", "teenpatti_agents", "train", "--no-evaluation"]
 
 

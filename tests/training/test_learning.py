@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,14 +17,16 @@ from teenpatti_agents.training.maskable import Maskable
 from teenpatti_agents.training.rollout import Room, advantages
 from teenpatti_env.rules import MAX_PLAYERS
 
-from .helpers import QUICK_FLAGS, quick
+from .helpers import QUICK_FLAGS, WAYS, quick
 
 SMALL = tp.Rules(players=2, pot_limit=12)
 
 
-@pytest.mark.parametrize(("algo", "steps"), [("maskable-ppo", 100_000), ("selfplay", 1_500_000)])
-def test_a_short_run_learns_to_beat_a_player_who_never_packs(algo, steps, tmp_path):
-    settings = Settings(algo, steps=steps, opponents=("caller",), hidden=(32, 32), threads=1)
+@pytest.mark.parametrize(
+    ("way", "steps"), [("ranges", 1_500_000), ("ppo", 1_500_000), ("maskable-ppo", 100_000)]
+)
+def test_a_short_run_learns_to_beat_a_player_who_never_packs(way, steps, tmp_path):
+    settings = Settings(**WAYS[way], steps=steps, opponents=("caller",), hidden=(32, 32), threads=1)
     agent = load(train(None, settings, tmp_path))
     before, after = (
         evaluate(a, load("caller"), tp.Rules(), deals=2000) for a in (load("random"), agent)
@@ -31,12 +34,15 @@ def test_a_short_run_learns_to_beat_a_player_who_never_packs(algo, steps, tmp_pa
     assert before.high < 0 < after.low
 
 
-def test_self_play_grows_less_exploitable_and_logs_it(tmp_path):
-    settings = Settings(steps=600_000, hidden=(32, 32), exploitability_every=60, threads=1)
-    folder = train(SMALL, settings, tmp_path)
+@pytest.mark.parametrize(
+    ("method", "steps", "cut"), [("ranges", 2_000_000, 20), ("ppo", 600_000, 2)]
+)
+def test_self_play_grows_less_exploitable_and_logs_it(method, steps, cut, tmp_path):
+    settings = Settings(method=method, steps=steps, exploitability_every=60, threads=1)
+    folder = train(SMALL, replace(settings, hidden=(32, 32)), tmp_path)
     logged = json.loads((folder / "agent.json").read_text())["curve"][-1]["exploitability"]
     assert logged == pytest.approx(exploitability(load(folder), SMALL), abs=1e-4)
-    assert logged < exploitability(load("random"), SMALL) / 2
+    assert logged < exploitability(load("random"), SMALL) / cut
     events = EventAccumulator(str(folder / "tensorboard")).Reload()
     assert events.Scalars("exploitability")[-1].value == pytest.approx(logged, abs=1e-4)
 
@@ -50,17 +56,24 @@ def test_self_play_grows_less_exploitable_and_logs_it(tmp_path):
     ],
     ids=["win", "freezeout", "joker"],
 )
-@pytest.mark.parametrize("algo", ["selfplay", "maskable-ppo"])
-def test_both_algorithms_train_under_any_rules(algo, rules, tmp_path):
-    agent = load(train(rules, quick(algo=algo, steps=10_000), tmp_path))
+@pytest.mark.parametrize("way", [{}, WAYS["ppo"], WAYS["maskable-ppo"]], ids=["auto", "ppo", "sb3"])
+def test_both_algorithms_train_under_any_rules(way, rules, tmp_path):
+    agent = load(train(rules, quick(**way, steps=10_000), tmp_path))
     turn = tp.Tables(1, rules, seed=0).reset()
     chances = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
     assert chances.sum() == pytest.approx(1)
     assert np.ptp(chances) > 1e-3  # it has moved from uniform
 
 
-def test_one_run_trains_several_table_sizes(tmp_path):
-    network = load(train(None, quick(steps=2000, table_sizes=(2, 4, 7)), tmp_path))
+def test_ranges_refuses_a_reward_that_is_not_chips(tmp_path):
+    with pytest.raises(ValueError, match="reward=win needs ppo"):
+        train(tp.Rules.preset("match", reward="win"), quick(method="ranges"), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("method", ["ranges", "ppo"])
+def test_one_run_trains_several_table_sizes(method, tmp_path):
+    network = load(train(None, quick(method=method, steps=2000, table_sizes=(2, 4, 7)), tmp_path))
     read = np.zeros(tp.OBSERVATION_SIZE, np.float32)
     read[network.inputs] = 1
     assert tp.fields(read).rules.players

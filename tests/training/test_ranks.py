@@ -27,9 +27,11 @@ def test_two_ranks_keep_equal_weights_on_different_deals(tmp_path):
     script = Path(__file__).with_name("two_ranks.py")
     subprocess.run([sys.executable, *torchrun(), script, tmp_path], check=True, env=LOOPBACK)
     one, other = (np.load(tmp_path / f"{rank}.npz") for rank in (0, 1))
-    assert np.array_equal(one["last"], other["last"])
-    assert not np.array_equal(one["last"], one["first"])
-    assert not (one["cards"] == other["cards"]).all(axis=(1, 2)).any()
+    for method in ("ranges", "ppo"):
+        first, last, cards = (f"{method} {name}" for name in ("first", "last", "cards"))
+        assert np.array_equal(one[last], other[last])
+        assert not np.array_equal(one[last], one[first])
+        assert not (one[cards] == other[cards]).all(axis=(1, 2)).any()
 
 
 def test_a_run_ends_when_a_rank_is_killed_and_resumes_on_another_number_of_ranks(tmp_path):

@@ -14,24 +14,31 @@ from teenpatti_agents import load
 from teenpatti_agents.cli import main
 from teenpatti_agents.folders import CHECKPOINT
 from teenpatti_agents.training import train
-from teenpatti_agents.training.folder import read_checkpoint, write_plan
+from teenpatti_agents.training.folder import read_checkpoint, read_plan, write_plan
 from teenpatti_agents.training.ppo import PPO
+from teenpatti_agents.training.ranges.forest import Forest
 
-from .helpers import QUICK_FLAGS, quick, same_state, start, wait_for_updates
+from .helpers import QUICK_FLAGS, WAYS, quick, same_state, start, wait_for_updates
 
 STEPS = 150_000
 
 
+@pytest.fixture(scope="module", params=["ranges", "ppo"])
+def method(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    folder = train(None, quick(steps=STEPS), tmp_path_factory.mktemp("unbroken"))
+def unbroken(method, tmp_path_factory):
+    folder = train(None, quick(method=method, steps=STEPS), tmp_path_factory.mktemp("unbroken"))
     assert "league/past0/inputs" in read_checkpoint(folder)[0]
     return folder
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
-def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, unbroken, tmp_path):
-    process = start("--out", tmp_path, "--steps", 100 * STEPS, "--checkpoint-every", 0)
+def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, method, unbroken, tmp_path):
+    flags = "--method", method, "--steps", 100 * STEPS, "--checkpoint-every", 0
+    process = start("--out", tmp_path, *flags)
     wait_for_updates(tmp_path, 35, process)
     process.send_signal(stop)
     said = process.communicate()[1]
@@ -47,14 +54,14 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, unbroken,
     assert same_state(tmp_path, unbroken)
 
 
-def test_a_run_killed_before_its_first_checkpoint_resumes(unbroken, tmp_path):
-    write_plan(tmp_path, tp.Rules(), quick(steps=STEPS))
+def test_a_run_killed_before_its_first_checkpoint_resumes(method, unbroken, tmp_path):
+    write_plan(tmp_path, tp.Rules(), quick(method=method, steps=STEPS))
     assert same_state(train(out=tmp_path, resume=True), unbroken)
 
 
-def test_a_run_killed_before_it_wrote_anything_resumes_from_its_flags(unbroken, tmp_path):
-    flags = ["--out", str(tmp_path / "run"), "--steps", str(STEPS), *QUICK_FLAGS]
-    assert main(["train", *flags, "--resume", "--no-evaluation"]) == 0
+def test_a_run_killed_before_it_wrote_anything_resumes_from_its_flags(method, unbroken, tmp_path):
+    flags = ["--out", str(tmp_path / "run"), "--steps", str(STEPS), "--method", method]
+    assert main(["train", *flags, *QUICK_FLAGS, "--resume", "--no-evaluation"]) == 0
     assert same_state(tmp_path / "run", unbroken)
 
 
@@ -64,9 +71,9 @@ def test_the_recorded_command_trains_the_same_agent_again(unbroken, tmp_path):
     assert same_state(tmp_path, unbroken)
 
 
-def test_matches_in_progress_are_resumed_too(tmp_path):
-    whole = train("match", quick(steps=40_000), tmp_path / "whole")
-    parts = train("match", quick(steps=15_000), tmp_path / "parts")
+def test_matches_are_resumed_too(method, tmp_path):
+    whole = train("match", quick(method=method, steps=40_000), tmp_path / "whole")
+    parts = train("match", quick(method=method, steps=15_000), tmp_path / "parts")
     assert same_state(train("match", quick(steps=40_000), parts, resume=True), whole)
 
 
@@ -79,12 +86,15 @@ def test_maskable_ppo_resumes_with_its_optimiser(tmp_path):
     assert after["optimiser/0/step"] == 2 * before["optimiser/0/step"] > 0
 
 
-def test_a_version_1_run_resumes(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "data" / "run_v1", tmp_path / "run")
+@pytest.mark.parametrize(("version", "its_method"), [(1, "ppo"), (2, "ranges")])
+def test_a_run_of_each_version_resumes_by_its_own_method(version, its_method, tmp_path):
+    stored = Path(__file__).parents[1] / "data" / f"run_v{version}"
+    folder = shutil.copytree(stored, tmp_path / "run")
     before = read_checkpoint(folder)[1]
     flags = ["--out", str(folder), "--steps", str(before.steps + 1), "--no-evaluation"]
     assert main(["train", "--resume", *flags]) == 0
     assert read_checkpoint(folder)[1].updates == before.updates + 1
+    assert read_plan(folder)[1].method == its_method
 
 
 @pytest.fixture
@@ -102,6 +112,7 @@ def files(folder):
         ([], "--resume"),
         (["--resume", "--players", "3"], "players=4"),
         (["--resume", "--seed", "1"], "seed=0"),
+        (["--resume", "--method", "ppo"], "method=ranges"),
     ],
 )
 def test_a_run_is_neither_overwritten_nor_turned_into_another(run, flags, cause, capsys):
@@ -147,9 +158,16 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(run, monkeypatch, capsys):
     assert not list(run.glob(".*draft"))
 
 
-def test_a_diverged_loss_leaves_the_last_checkpoint_whole(run, monkeypatch, capsys):
-    before, values = files(run), PPO._values
+def test_a_diverged_loss_leaves_the_last_checkpoint_whole(method, tmp_path, monkeypatch, capsys):
+    def spoilt(*given):
+        harvest = play(*given)
+        harvest.decisions["values"] = float("nan")
+        return harvest
+
+    run = train(None, quick(method=method, steps=2000), tmp_path)
+    before, values, play = files(run), PPO._values, Forest.play
     monkeypatch.setattr(PPO, "_values", lambda *given: values(*given) * float("nan"))
+    monkeypatch.setattr(Forest, "play", spoilt)
     assert main(["train", "--resume", "--out", str(run), "--steps", "5000"]) == 2
     assert "diverged" in capsys.readouterr().err.splitlines()[-1]
     assert files(run) == before
@@ -157,7 +175,7 @@ def test_a_diverged_loss_leaves_the_last_checkpoint_whole(run, monkeypatch, caps
     load(run)
 
 
-@pytest.mark.parametrize("algo", ["selfplay", "maskable-ppo"])
-def test_a_learning_rate_that_blows_up_is_reported_as_divergence(algo, tmp_path):
+@pytest.mark.parametrize("way", WAYS)
+def test_a_learning_rate_that_blows_up_is_reported_as_divergence(way, tmp_path):
     with pytest.raises(ValueError, match="diverged"):
-        train(None, quick(algo=algo, learning_rate=1e30, steps=10**6), tmp_path)
+        train(None, quick(**WAYS[way], learning_rate=1e30, steps=10**6), tmp_path)

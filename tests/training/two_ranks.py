@@ -7,17 +7,19 @@ import numpy as np
 import teenpatti_env as tp
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.league import League
-from teenpatti_agents.training.ppo import PPO
 from teenpatti_agents.training.ranks import Ranks
+from teenpatti_agents.training.selfplay import self_play
 
 if __name__ == "__main__":
-    ranks = Ranks()
-    trainer = PPO(tp.Rules(), Settings(hidden=(16,), hands_per_update=128), ranks, League([], 0))
-    first = trainer.agent().layers[0][0]
-    for number in range(3):
-        trainer.update(number, 0)
-    cards = trainer.rooms[0].seating.tables._table.hand.cards
-    np.savez(
-        f"{sys.argv[1]}/{ranks.rank}", first=first, last=trainer.agent().layers[0][0], cards=cards
-    )
+    ranks, noted = Ranks(), {}
+    for method in ("ranges", "ppo"):
+        settings = Settings(hidden=(16,), hands_per_update=128, method=method)
+        trainer = self_play(tp.Rules(), settings, ranks, League([], 0))
+        noted[f"{method} first"] = trainer.agent().layers[0][0]
+        for number in range(3):
+            trainer.update(number, 0)
+        tables = trainer.rooms[0].seating.tables if method == "ppo" else trainer.openings[0]._tables
+        noted[f"{method} last"] = trainer.agent().layers[0][0]
+        noted[f"{method} cards"] = tables._table.hand.cards[:4]
+    np.savez(f"{sys.argv[1]}/{ranks.rank}", **noted)
     ranks.close()

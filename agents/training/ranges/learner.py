@@ -2,12 +2,15 @@
 
 Plain self-play circles round a bluffing game's equilibrium. Four things damp that: a bonus for
 entropy, a barrier that keeps every action in use, a pull towards a moving average of the policy
-(as in magnetic mirror descent), and saving a slower average as the agent.
+(as in magnetic mirror descent), and saving a slower average as the agent. An exploiter, which is a
+second learner that only ever attacks the first, finds the faults that self-play leaves alone.
 
 Every schedule depends on the steps so far, not on the steps to come, so a run can be extended.
 """
 
 import copy
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -37,18 +40,30 @@ LEARNING_RATE, ENTROPY = 3e-3, 0.0075  # at the start, unless the settings say o
 BARRIER = 0.0015  # at the start: the weight of the legal actions' log probabilities
 WEIGHT_DECAY = 0.01
 BREADTH = Breadth(rival=0.1, hero=0.25, blind_hero=0.5, likely=0.5)
-COOLING_STEPS = 1e6  # the learning rate, the bonuses and the league have their time in these
-MEMORIES = {"magnet": 0.01, "average": 0.15}  # about how much of the run each looks back over
+MAGNET_MEMORY = 0.01  # about how much of the run it looks back over
 LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
+EXPLOITER_EVERY = 4  # updates
+
+
+class Pace(NamedTuple):
+    cooling_steps: float
+    """The learning rate, the bonuses and the league have their time in these."""
+    memory: float
+    """About how much of the run the agent is an average over."""
+
+
+# Against a target that stands still there is no circling to damp.
+SELF_PLAY, ATTACK = Pace(2e6, 0.15), Pace(2e5, 0.05)
 
 
 class RangeLearner:
     def __init__(self, rules: tp.Rules, settings: Settings, ranks: Ranks, league: League) -> None:
         self.settings, self.ranks, self.league = settings, ranks, league
+        self.pace = ATTACK if league.solo else SELF_PLAY
         all_rules = settings.all_rules(rules)
         torch.manual_seed(settings.seed)
         self.inputs = Inputs(all_rules, public=True)
-        self.policy = layers(len(self.inputs), settings.hidden, ACTIONS * KNOTS)
+        self.policy = layers(len(self.inputs), settings.widths, ACTIONS * KNOTS)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
         self.magnet = copy.deepcopy(self.average)
         parts = ("inputs", "policy", "magnet", "average")
@@ -59,37 +74,57 @@ class RangeLearner:
         self.openings = [Openings(each) for each in all_rules]
         self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
 
-    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
-        settings, league = self.settings, self.league
-        seeds = stream(settings.seed, Purpose.TRAINING, number, self.ranks.rank)
-        rng, age = np.random.default_rng(seeds), 1 + steps / COOLING_STEPS
+        # Between two players self-play is its own best attacker, and an exploiter only slows it.
+        self.exploiter: RangeLearner | None = None
+        if settings.exploiter_share and not league.solo and max(r.players for r in all_rules) > 2:
+            target = League([self.agent()], share=1.0, solo=True)
+            self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), ranks, target)
 
-        # Grow the trees. The league fades, since beating it is not the aim.
-        league.share = settings.league_share / age
+    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
+        seeds = stream(self.settings.seed, Purpose.TRAINING, number, self.ranks.rank)
+        rng, age = np.random.default_rng(seeds), 1 + steps / self.pace.cooling_steps
+
+        # The league fades, since beating it is not the aim.
+        self.league.share = self.settings.league_share / age
+        moves = self._improve(age, rng)
+        if self.exploiter and number % EXPLOITER_EVERY == 0:
+            self.exploiter.league = League([self._latest()], share=1.0, solo=True)
+            moves += self.exploiter._improve(1 + (age - 1) / EXPLOITER_EVERY, rng)
+
+        # Move the averages, and now and then leave a copy in the league.
+        follow(self.magnet, self.policy, 1 / (1 + MAGNET_MEMORY * number))
+        follow(self.average, self.policy, 1 / (1 + self.pace.memory * number))
+        if self.league.wants_past_version(number):
+            self.league.add_past_version(self.agent())
+        return moves, {f"against/{name}": mean for name, mean in self.league.standings().items()}
+
+    def _improve(self, age: float, rng: np.random.Generator) -> int:
+        """Grow a forest, take one step from its heroes' decisions, and return the moves made."""
+        settings, league = self.settings, self.league
         kinds = self._kinds(rng)
         tables, heroes, seating = self._seat(kinds, rng)
-        agents = [export(self.inputs, self.policy), *league.members]
-        harvest = self.forest.play(tables, heroes, seating, agents, rng)
+        agents, attacked = [self._latest(), *league.members], seating
+        if self.exploiter:
+            agents.append(self.exploiter._latest())
+            attacked = np.where(
+                self._intruders(tables, heroes, seating, rng), len(agents) - 1, seating
+            )
+        harvest = self.forest.play(tables, heroes, attacked, agents, rng)
         tally = league.tally(seating, harvest.earned[:, None])
         league.record(self.ranks.total(tally), LEAGUE_MEMORY)
         grown = [np.bincount(kinds, each, len(self.openings)) for each in (harvest.moves, None)]
         self.sizes = 0.99 * self.sizes + (grown := self.ranks.total(grown))
 
-        # Learn from the heroes' decisions, in one step.
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
         entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
         self._learn(harvest, entropy_weight, BARRIER / age)
-
-        # Move the averages, and now and then leave a copy in the league.
-        for name, memory in MEMORIES.items():
-            follow(self.model[name], self.policy, 1 / (1 + memory * number))
-        if league.wants_past_version(number):
-            league.add_past_version(self.agent())
-        return int(grown[0].sum()), {f"against/{k}": v for k, v in league.standings().items()}
+        return int(grown[0].sum())
 
     def _kinds(self, rng: np.random.Generator) -> Rows:
         """Which rules each tree has, so that all get about the same number of moves."""
-        trees = self.settings.hands_per_update / len(self.openings) * self.sizes[1] / self.sizes[0]
+        players = np.mean([each.rules.players for each in self.openings])
+        moves = self.settings.hands_per_update * players / len(self.openings)
+        trees = moves * self.sizes[1] / self.sizes[0]
         bounds = trees.cumsum() / min(1, trees.sum())
         kinds: Rows = np.searchsorted(bounds, np.arange(rng.random(), bounds[-1]))
         return kinds
@@ -108,6 +143,16 @@ class RangeLearner:
         heroes = (lots * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
         seating[np.arange(len(tables)), heroes] = LEARNER
         return tables, heroes, seating
+
+    def _intruders(
+        self, tables: np.ndarray, heroes: Rows, seating: Rows, rng: np.random.Generator
+    ) -> np.ndarray:
+        """The exploiter's seats: one, at some of the tables that the learner has to itself."""
+        players = tables["rules"]["players"]
+        seat = (heroes + rng.integers(1, players)) % players
+        chosen = rng.random(len(tables)) < self.settings.exploiter_share
+        chosen &= (seating == LEARNER).all(axis=1)
+        return chosen[:, None] & (np.arange(MAX_PLAYERS) == seat[:, None])
 
     def _learn(self, harvest: Harvest, entropy_weight: float, barrier_weight: float) -> None:
         device, shape = self.ranks.device, (-1, ACTIONS, KNOTS)
@@ -130,14 +175,21 @@ class RangeLearner:
         self.optimiser.step()
         check_weights(self.policy)
 
+    def _latest(self) -> Network:
+        return export(self.inputs, self.policy)
+
     def agent(self) -> Network:
         return export(self.inputs, self.average)
 
     def state(self) -> Tensors:
         state = learning_state(self.model, self.optimiser) | {"sizes": self.sizes}
+        if self.exploiter:
+            state |= prefixed("exploiter", self.exploiter.state())
         return state | prefixed("league", self.league.state())
 
     def restore(self, state: Tensors) -> None:
         restore_learning(self.model, self.optimiser, state)
         self.league.restore(under("league", state))
         self.sizes = state["sizes"].copy()
+        if self.exploiter:
+            self.exploiter.restore(under("exploiter", state))

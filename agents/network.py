@@ -8,20 +8,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.engine.fields import OBSERVATION_SIZE, fields
-from teenpatti_env.tables import Floats
+from teenpatti_env.tables import Floats, Rows
 
 from .batches import checked_batch
 
 Tensors = dict[str, NDArray[Any]]
 
+GRADES_A_SPAN = 3  # of hands, between two knots
+
 _ROWS_AT_ONCE = 1024  # what the layers can keep in the processor's cache
 
 
-def position(strength: Floats) -> Floats:
-    """From 0 to 1, stretched towards the best hands, among which large pots are decided."""
+def grade(strength: Floats, grades: int) -> Rows:
+    """Grades are narrower among the best hands, where large pots are decided."""
     rarity = -np.log2(np.maximum(1 - strength, 2**-10))
-    place: Floats = (3 * strength + rarity) / 13
-    return place
+    found: Rows = ((3 * strength + rarity) / 13 * grades).astype(np.int64).clip(0, grades - 1)
+    return found
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Network:
     """Layers with ReLU between them, from some of the observation's numbers to the logits.
 
     The last layer has one output for each action, or several: the logit at each of so many knots,
-    spread evenly along `position`. The player's own strength then picks a point between them.
+    spread evenly over the grades of hands. The player's own grade then picks a point between them.
     """
 
     inputs: NDArray[np.int64]
@@ -56,10 +58,12 @@ class Network:
         at_knots = self.at_knots(observation)
         if self.knots == 1:
             return at_knots[:, :, 0]
-        place = position(fields(observation).strength) * (self.knots - 1)
-        rows, below = np.arange(len(place)), place.astype(np.int64).clip(0, self.knots - 2)
+        view, rows = fields(observation), np.arange(len(observation))
+        # All hands of a grade play alike, as in training. Telling them apart is more exploitable.
+        below, step = divmod(grade(view.strength, GRADES_A_SPAN * (self.knots - 1)), GRADES_A_SPAN)
+        blend = ((step + 0.5) / GRADES_A_SPAN * view.seats.seen[:, 0]).astype(np.float32)
         low, high = at_knots[rows, :, below], at_knots[rows, :, below + 1]
-        logits: Floats = low + (high - low) * (place - below.astype(np.float32))[:, None]
+        logits: Floats = low + (high - low) * blend[:, None]
         return logits
 
     def at_knots(self, observation: Floats) -> Floats:

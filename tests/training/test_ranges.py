@@ -122,8 +122,7 @@ def test_a_grade_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     assert np.ptp(logits[legal], axis=1).max() > 1
     played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
     graded = decision["chances"][legal][:, grade_of(tp.fields(turn.observation).strength)].T
-    assert graded == pytest.approx(played, abs=0.08)
-    assert graded.mean(axis=0) == pytest.approx(played.mean(axis=0), abs=0.005)
+    assert graded == pytest.approx(played, abs=1e-4)
 
 
 def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
@@ -136,7 +135,8 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
     policy.ascent(decisions, pull, barrier, grades, slopes, spare)
     assert set(decisions["seen"]) == {0, 1}
 
-    spans, blend = np.arange(GRADES) // GRADES_A_SPAN, grades.blend[:, None]
+    spans, steps = divmod(np.arange(GRADES), GRADES_A_SPAN)
+    blend = (steps[:, None] + 0.5) / GRADES_A_SPAN
     between = np.eye(KNOTS)[spans] * (1 - blend) + np.eye(KNOTS)[spans + 1] * blend
     for decision, own_pull, slope in zip(decisions, pull, slopes, strict=True):
         legal = np.flatnonzero(decision["legal"] >> np.arange(ACTIONS) & 1)

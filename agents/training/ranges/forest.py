@@ -88,7 +88,7 @@ class Forest:
     def _roots(
         self, tables: NDArray[np.void], heroes: Rows, seating: Rows, agents: Sequence[tp.Agent]
     ) -> NDArray[np.void]:
-        """An agent that cannot answer for every grade plays its own cards, and that is its range."""
+        """An agent that cannot answer for every grade plays its own cards, which are its range."""
         spots = np.zeros(len(tables), SPOT)
         spots["tree"], spots["hero"] = np.arange(len(tables)), heroes
         held = np.eye(GRADES)[grade_of(columns(tables, Table).hand.percentile)]

@@ -10,10 +10,9 @@ import teenpatti_env as tp
 from teenpatti_env.tables import Floats, Rows
 from teenpatti_env.variants import VARIANTS
 
-from ...network import position
+from ...network import GRADES_A_SPAN, grade
 
 KNOTS = 17  # the strengths for which the network answers; it is linear between them
-GRADES_A_SPAN = 3  # between two knots
 GRADES = GRADES_A_SPAN * (KNOTS - 1)
 
 _TABLES, _DEALS = 8192, 64
@@ -23,16 +22,13 @@ _EXAMPLES = 192  # hands of each grade, to compare with each other
 class Grades(NamedTuple):
     share: Floats
     """Of all hands. The range of a seat that has given nothing away."""
-    blend: Floats
-    """How far each grade is from the knot below it to the knot above."""
     against: Floats
     """By a rival's grade, two rows by one's own: how much likelier than usual that rival is,
     since the two cannot share a card, and the part of that in which one's own hand wins."""
 
 
 def grade_of(strength: Floats) -> Rows:
-    grade: Rows = np.minimum(position(strength) * GRADES, GRADES - 1).astype(np.int64)
-    return grade
+    return grade(strength, GRADES)
 
 
 def grades_of(rules: tp.Rules) -> Grades:
@@ -52,8 +48,7 @@ def grades_of(rules: tp.Rules) -> Grades:
         against[rival] = apart.mean(axis=(1, 2)), wins.mean(axis=(1, 2))
     against[:, 1] = against.mean(axis=1)  # from 1, 0 and -1 to 1, a half and 0
     against /= share @ against[:, 0]
-    blend = position(strength).mean(axis=1) * (KNOTS - 1) - np.arange(GRADES) // GRADES_A_SPAN
-    return Grades(*(each.astype(np.float32) for each in (share, blend.clip(0, 1), against)))
+    return Grades(share.astype(np.float32), against.astype(np.float32))
 
 
 def _dealt(rules: tp.Rules) -> tuple[Floats, NDArray[np.int64]]:

@@ -75,7 +75,7 @@ def grow(
         seat, decision = to_act(table), decisions[decided]
         own, seen = seat == spot.hero, table.betting.seen[seat]
         chances = decision.chances  # at a rival's spot, only borrowed
-        softmax(logits[row], table.legal, seen, grades, chances, spare)
+        softmax(logits[row], table.legal, seen, chances, spare)
         if own:
             _open(decision, table, spot)
             branch.decision, decided = branch.decision + decided, decided + 1

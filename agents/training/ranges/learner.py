@@ -37,7 +37,7 @@ from .openings import Openings
 from .policy import ascent
 
 LEARNING_RATE, ENTROPY = 3e-3, 0.0075  # at the start, unless the settings say otherwise
-BARRIER = 0.0015  # at the start: the weight of the legal actions' log probabilities
+BARRIER = 0.002  # at the start: the weight of the legal actions' log probabilities
 WEIGHT_DECAY = 0.01
 BREADTH = Breadth(rival=0.1, hero=0.25, blind_hero=0.5, likely=0.5)
 MAGNET_MEMORY = 0.01  # about how much of the run it looks back over
@@ -106,9 +106,8 @@ class RangeLearner:
         agents, attacked = [self._latest(), *league.members], seating
         if self.exploiter:
             agents.append(self.exploiter._latest())
-            attacked = np.where(
-                self._intruders(tables, heroes, seating, rng), len(agents) - 1, seating
-            )
+            intruders = self._intruders(tables, heroes, seating, rng)
+            attacked = np.where(intruders, len(agents) - 1, seating)
         harvest = self.forest.play(tables, heroes, attacked, agents, rng)
         tally = league.tally(seating, harvest.earned[:, None])
         league.record(self.ranks.total(tally), LEAGUE_MEMORY)
@@ -117,7 +116,7 @@ class RangeLearner:
 
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
         entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
-        self._learn(harvest, entropy_weight, BARRIER / age)
+        self._learn(harvest, entropy_weight, BARRIER / age**0.75)
         return int(grown[0].sum())
 
     def _kinds(self, rng: np.random.Generator) -> Rows:

@@ -8,8 +8,9 @@ import numpy as np
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.engine.compiling import entry_point, inlined
 
+from ...network import GRADES_A_SPAN
 from .beliefs import TINY
-from .grades import GRADES, GRADES_A_SPAN, KNOTS, Grades
+from .grades import GRADES, KNOTS, Grades
 from .records import Decision
 
 NEVER = np.float32(-30)  # a logit, below the largest
@@ -19,10 +20,11 @@ RARE = np.float32(0.01)  # an action that is likelier than this learns as fast a
 BY_RANGE, BY_DECK, ALIKE = np.float32(0.4), np.float32(0.3), np.float32(0.3 / GRADES)
 
 _ONE = np.float32(1)
+_BLEND = ((np.arange(GRADES_A_SPAN) + 0.5) / GRADES_A_SPAN).astype(np.float32)
 
 
 @inlined
-def spread(knots: Any, seen: int, grades: Grades, out: Any) -> None:
+def spread(knots: Any, seen: int, out: Any) -> None:
     """A number for each grade. A blind player has no strength, and so is at the first knot."""
     if not seen:
         out[:] = knots[0]
@@ -30,31 +32,30 @@ def spread(knots: Any, seen: int, grades: Grades, out: Any) -> None:
     for span in range(KNOTS - 1):
         low, rise = knots[span], knots[span + 1] - knots[span]
         for step in range(GRADES_A_SPAN):
-            grade = GRADES_A_SPAN * span + step
-            out[grade] = low + rise * grades.blend[grade]
+            out[GRADES_A_SPAN * span + step] = low + rise * _BLEND[step]
 
 
 @inlined
-def _gather(by_grade: Any, seen: int, grades: Grades, knots: Any) -> None:
+def _gather(by_grade: Any, seen: int, knots: Any) -> None:
     """Add the gradient through `spread` to the knots."""
     for span in range(KNOTS - 1):
         total = upper = np.float32(0)
         for step in range(GRADES_A_SPAN):
             grade = GRADES_A_SPAN * span + step
             total += by_grade[grade]
-            upper += by_grade[grade] * grades.blend[grade]
+            upper += by_grade[grade] * _BLEND[step]
         knots[span if seen else 0] += total - upper
         knots[span + 1 if seen else 0] += upper
 
 
 @inlined
-def softmax(logits: Any, legal: int, seen: int, grades: Grades, chances: Any, spare: Any) -> None:
+def softmax(logits: Any, legal: int, seen: int, chances: Any, spare: Any) -> None:
     """Fill in the legal actions' chances, by action and grade."""
     top, total = spare[0], spare[1]
     top[:], total[:] = -np.inf, 0
     for action in range(ACTIONS):
         if legal >> action & 1:
-            spread(logits[action], seen, grades, chances[action])
+            spread(logits[action], seen, chances[action])
             for grade in range(GRADES):
                 top[grade] = max(top[grade], chances[action, grade])
     for action in range(ACTIONS):
@@ -96,7 +97,7 @@ def ascent(
             if legal >> action & 1:
                 choices += _ONE
                 worth = spare[action]
-                spread(pull[row, action], seen, grades, worth)
+                spread(pull[row, action], seen, worth)
                 for grade in range(GRADES):
                     worth[grade] = decision.values[action, grade] / decision.pot - worth[grade]
                     mean[grade] += chances[action, grade] * worth[grade]
@@ -112,7 +113,7 @@ def ascent(
             if legal >> action & 1:
                 for grade in range(GRADES):  # moving all the logits together changes nothing
                     spare[action, grade] -= drift[grade]
-                _gather(spare[action], seen, grades, out[row, action])
+                _gather(spare[action], seen, out[row, action])
 
 
 @inlined

@@ -64,7 +64,7 @@ def read_plan(folder: Path) -> tuple[tp.Rules, Settings]:
     plan = read_json(folder / PLAN, PLAN_FORMAT, VERSION)
     try:
         earlier = {"method": "ppo"} if plan["version"] == 1 else {}
-        return resolve(None, plan["rules"]), Settings(**earlier, **plan["settings"])
+        return resolve(None, plan["rules"]), Settings(**plan["settings"] | earlier)
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{folder / PLAN} is damaged: {error}") from None
 

@@ -1,4 +1,4 @@
-"""Masked PPO on `Tables`, learning from every seat that it plays in a league.
+"""Self-play by masked PPO on `Tables`, learning from every seat that it plays in a league.
 
 Plain self-play circles round a bluffing game's equilibrium. Four things damp that: a bonus
 for entropy that fades, a barrier that keeps every action in use, a pull towards a moving average

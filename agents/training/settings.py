@@ -24,7 +24,7 @@ class Settings:
     minutes: float | None = None
     """Stop after training this long in all. 4 if --steps is not given either."""
     steps: int | None = None
-    """Stop after this many steps in all: every seat's in selfplay, the learner's otherwise."""
+    """Stop after this many moves in all: every seat's in selfplay, the learner's otherwise."""
     seed: int = 0
     device: str = "cpu"
     """cpu, cuda, cuda:N, or auto for a GPU if there is one."""
@@ -45,7 +45,7 @@ class Settings:
     league_share: float = 0.4
     """Selfplay: the share of tables with opponents from the league, at the start."""
     hands_per_update: int = 4096
-    """Selfplay: tables played between updates, on each rank. In ranges, moves for each player."""
+    """Selfplay: tables played between updates, on each rank; in ranges, moves for each seat."""
     exploitability_every: float | None = None
     """Log the exact exploitability every so many minutes. For games that can be solved."""
     checkpoint_every: float = 15.0

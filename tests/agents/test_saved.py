@@ -27,6 +27,14 @@ def test_a_version_1_network_plays_as_it_did():
     )
 
 
+def test_a_version_2_network_plays_as_it_did():
+    tables = tp.Tables(1, seed=0)
+    tables.reset()
+    turn = tables.step([tp.Action.LOOK])
+    chances = load(DATA / "run_v2").probabilities(turn.observation, turn.action_mask)
+    assert chances[0] == pytest.approx([0.3333, 0, 0.33321, 0.33349, 0, 0, 0, 0], abs=1e-5)
+
+
 def test_a_version_1_solution_plays_as_it_did_and_can_be_carried_on(tmp_path):
     stored = json.loads((DATA / "solution_v1" / "agent.json").read_text())
     found = exploitability(load(DATA / "solution_v1"), TINY)

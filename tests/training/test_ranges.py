@@ -7,9 +7,10 @@ import torch
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.network import Network
-from teenpatti_agents.training.league import LEARNER
+from teenpatti_agents.training.league import LEARNER, League
 from teenpatti_agents.training.models import Inputs, export, layers
 from teenpatti_agents.training.ranges import policy
+from teenpatti_agents.training.ranges.dealer import Dealer
 from teenpatti_agents.training.ranges.forest import Forest
 from teenpatti_agents.training.ranges.grades import (
     GRADES,
@@ -20,6 +21,7 @@ from teenpatti_agents.training.ranges.grades import (
 )
 from teenpatti_agents.training.ranges.learner import BREADTH
 from teenpatti_agents.training.ranges.openings import Openings
+from teenpatti_agents.training.ranks import Ranks
 from teenpatti_agents.training.soap import Soap
 from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.engine.setup import take
@@ -181,3 +183,26 @@ def test_soap_is_not_slowed_by_inputs_that_move_together():
         return (weights - truth).norm().item()
 
     assert error(lambda weights: Soap(weights, 0)) < error(torch.optim.RMSprop) / 5
+
+
+def test_each_table_size_gets_about_the_same_number_of_moves():
+    rng, all_rules = np.random.default_rng(0), [tp.Rules(players=2), tp.Rules(players=6)]
+    dealer, moves = Dealer(all_rules, 1000, Ranks()), np.zeros(2)
+    for update in range(400):
+        deal = dealer.deal(League([], 0), rng)
+        grown = 20 * deal.tables["rules"]["players"].astype(int)
+        assert dealer.count(deal, grown) == grown.sum()
+        moves += np.bincount(deal.kinds, grown, 2) * (update >= 300)
+    assert moves / 100 == pytest.approx([2000, 2000], rel=0.05)
+
+
+def test_the_exploiter_takes_one_rivals_seat_at_tables_without_the_league():
+    rng, league = np.random.default_rng(0), League([load("random")], share=0.5)
+    deal = Dealer([tp.Rules(players=3)], 100_000, Ranks()).deal(league, rng)
+    taken = deal.with_intruder(2, 0.3, rng) == 2
+    free = (deal.seating == LEARNER).all(axis=1)
+    assert taken.sum(axis=1).max() == 1
+    assert taken[free].any(axis=1).mean() == pytest.approx(0.3, abs=0.04)
+    assert not taken[~free].any()
+    assert not taken[:, 3:].any()
+    assert not taken[np.arange(len(taken)), deal.heroes].any()

@@ -18,7 +18,10 @@ if __name__ == "__main__":
         noted[f"{method} first"] = trainer.agent().layers[0][0]
         for number in range(3):
             trainer.update(number, 0)
-        tables = trainer.rooms[0].seating.tables if method == "ppo" else trainer.openings[0]._tables
+        if method == "ppo":
+            tables = trainer.rooms[0].seating.tables
+        else:
+            tables = trainer.dealer.openings[0]._tables
         noted[f"{method} last"] = trainer.agent().layers[0][0]
         noted[f"{method} cards"] = tables._table.hand.cards[:4]
     np.savez(f"{sys.argv[1]}/{ranks.rank}", **noted)

@@ -103,7 +103,8 @@ class Forest:
         rivals = (seat < tables["rules"]["players"][:, None]) & (seat != spots["hero"][:, None])
         fits = spots["beliefs"]["fits"].prod(axis=1, where=rivals[:, :, None])
         likely: Floats = fits * self.grades.share
-        return likely / likely.sum(axis=1, keepdims=True).clip(1e-30)
+        likely /= likely.sum(axis=1, keepdims=True).clip(1e-30)
+        return likely
 
 
 def _is_graded(agent: tp.Agent) -> bool:

@@ -18,22 +18,19 @@ from torch import nn
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.engine.table import BETTING, TABLE
-from teenpatti_env.rules import MAX_PLAYERS
-from teenpatti_env.tables import Rows
 
 from ...network import Network, Tensors
 from ...streams import Purpose, stream
-from ..league import LEARNER, League
+from ..league import League
 from ..models import Inputs, export, follow, layers
 from ..ranks import Ranks
 from ..settings import Settings
 from ..soap import Soap
 from ..trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
+from .dealer import Dealer
 from .forest import Forest, Harvest
 from .grades import KNOTS, grades_of
 from .growing import Breadth
-from .openings import Openings
 from .policy import ascent
 
 LEARNING_RATE, ENTROPY = 3e-3, 0.0075  # at the start, unless the settings say otherwise
@@ -71,8 +68,7 @@ class RangeLearner:
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 
         self.forest = Forest(grades_of(rules), BREADTH)
-        self.openings = [Openings(each) for each in all_rules]
-        self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
+        self.dealer = Dealer(all_rules, settings.hands_per_update, ranks)
 
         # Between two players self-play is its own best attacker, and an exploiter only slows it.
         self.exploiter: RangeLearner | None = None
@@ -101,57 +97,19 @@ class RangeLearner:
     def _improve(self, age: float, rng: np.random.Generator) -> int:
         """Grow a forest, take one step from its heroes' decisions, and return the moves made."""
         settings, league = self.settings, self.league
-        kinds = self._kinds(rng)
-        tables, heroes, seating = self._seat(kinds, rng)
-        agents, attacked = [self._latest(), *league.members], seating
+        deal = self.dealer.deal(league, rng)
+        agents, seating = [self._latest(), *league.members], deal.seating
         if self.exploiter:
+            seating = deal.with_intruder(len(agents), settings.exploiter_share, rng)
             agents.append(self.exploiter._latest())
-            intruders = self._intruders(tables, heroes, seating, rng)
-            attacked = np.where(intruders, len(agents) - 1, seating)
-        harvest = self.forest.play(tables, heroes, attacked, agents, rng)
-        tally = league.tally(seating, harvest.earned[:, None])
+        harvest = self.forest.play(deal.tables, deal.heroes, seating, agents, rng)
+        tally = league.tally(deal.seating, harvest.earned[:, None])
         league.record(self.ranks.total(tally), LEAGUE_MEMORY)
-        grown = [np.bincount(kinds, each, len(self.openings)) for each in (harvest.moves, None)]
-        self.sizes = 0.99 * self.sizes + (grown := self.ranks.total(grown))
 
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
         entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
         self._learn(harvest, entropy_weight, BARRIER / age**0.75)
-        return int(grown[0].sum())
-
-    def _kinds(self, rng: np.random.Generator) -> Rows:
-        """Which rules each tree has, so that all get about the same number of moves."""
-        players = np.mean([each.rules.players for each in self.openings])
-        moves = self.settings.hands_per_update * players / len(self.openings)
-        trees = moves * self.sizes[1] / self.sizes[0]
-        bounds = trees.cumsum() / min(1, trees.sum())
-        kinds: Rows = np.searchsorted(bounds, np.arange(rng.random(), bounds[-1]))
-        return kinds
-
-    def _seat(self, kinds: Rows, rng: np.random.Generator) -> tuple[np.ndarray, Rows, Rows]:
-        """Tables, their heroes' seats, and who sits where; the learner in seats that are empty."""
-        parts, seating = [], np.full((len(kinds), MAX_PLAYERS), LEARNER)
-        for kind, count in zip(*np.unique_counts(kinds), strict=True):
-            openings = self.openings[kind]
-            parts += [part.view(np.uint8) for part in openings.deal(count, rng)]
-            players = openings.rules.players
-            seating[kinds == kind, :players] = self.league.seat(count, players, rng)
-        tables = np.concatenate(parts).view(TABLE)
-        # A seat of the learner's that has moves to make; failing that, it takes another's.
-        lots = rng.random(seating.shape) + (seating == LEARNER)
-        heroes = (lots * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
-        seating[np.arange(len(tables)), heroes] = LEARNER
-        return tables, heroes, seating
-
-    def _intruders(
-        self, tables: np.ndarray, heroes: Rows, seating: Rows, rng: np.random.Generator
-    ) -> np.ndarray:
-        """The exploiter's seats: one, at some of the tables that the learner has to itself."""
-        players = tables["rules"]["players"]
-        seat = (heroes + rng.integers(1, players)) % players
-        chosen = rng.random(len(tables)) < self.settings.exploiter_share
-        chosen &= (seating == LEARNER).all(axis=1)
-        return chosen[:, None] & (np.arange(MAX_PLAYERS) == seat[:, None])
+        return self.dealer.count(deal, harvest.moves)
 
     def _learn(self, harvest: Harvest, entropy_weight: float, barrier_weight: float) -> None:
         device, shape = self.ranks.device, (-1, ACTIONS, KNOTS)
@@ -181,7 +139,7 @@ class RangeLearner:
         return export(self.inputs, self.average)
 
     def state(self) -> Tensors:
-        state = learning_state(self.model, self.optimiser) | {"sizes": self.sizes}
+        state = learning_state(self.model, self.optimiser) | {"sizes": self.dealer.sizes}
         if self.exploiter:
             state |= prefixed("exploiter", self.exploiter.state())
         return state | prefixed("league", self.league.state())
@@ -189,6 +147,6 @@ class RangeLearner:
     def restore(self, state: Tensors) -> None:
         restore_learning(self.model, self.optimiser, state)
         self.league.restore(under("league", state))
-        self.sizes = state["sizes"].copy()
+        self.dealer.sizes = state["sizes"].copy()
         if self.exploiter:
             self.exploiter.restore(under("exploiter", state))

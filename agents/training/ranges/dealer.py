@@ -1,0 +1,69 @@
+"""The tables that an update's trees grow from: how many of each size, and who sits where."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.engine.table import BETTING, TABLE
+from teenpatti_env.rules import MAX_PLAYERS
+from teenpatti_env.tables import Rows
+
+from ..league import LEARNER, League
+from ..ranks import Ranks
+from .openings import Openings
+
+
+class Deal(NamedTuple):
+    tables: NDArray[np.void]
+    heroes: Rows
+    """The seat at each table whose decisions are learnt from."""
+    seating: Rows
+    """As the league's, with the learner in seats that are empty."""
+    kinds: Rows
+    """Which of the rules each table has."""
+
+    def with_intruder(self, agent: int, share: float, rng: np.random.Generator) -> Rows:
+        """The seating with `agent` in one seat, at some tables that the learner had to itself."""
+        players = self.tables["rules"]["players"]
+        seat = (self.heroes + rng.integers(1, players)) % players
+        chosen = (rng.random(len(seat)) < share) & (self.seating == LEARNER).all(axis=1)
+        taken = chosen[:, None] & (np.arange(MAX_PLAYERS) == seat[:, None])
+        return np.where(taken, agent, self.seating)
+
+
+class Dealer:
+    """Shares an update's moves out evenly among the rules, whose trees differ in size."""
+
+    def __init__(self, all_rules: Sequence[tp.Rules], moves_a_seat: int, ranks: Ranks) -> None:
+        self.openings, self._ranks = [Openings(each) for each in all_rules], ranks
+        self._moves = moves_a_seat * np.mean([each.players for each in all_rules]) / len(all_rules)
+        self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
+
+    def deal(self, league: League, rng: np.random.Generator) -> Deal:
+        trees = self._moves * self.sizes[1] / self.sizes[0]
+        bounds = trees.cumsum() / min(1, trees.sum())
+        kinds = np.searchsorted(bounds, np.arange(rng.random(), bounds[-1]))
+
+        parts, seating = [], np.full((len(kinds), MAX_PLAYERS), LEARNER)
+        for kind, count in zip(*np.unique(kinds, return_counts=True), strict=True):
+            openings = self.openings[kind]
+            parts += [part.view(np.uint8) for part in openings.deal(count, rng)]
+            players = openings.rules.players
+            seating[kinds == kind, :players] = league.seat(count, players, rng)
+        tables = np.concatenate(parts).view(TABLE)
+
+        # A seat of the learner's that has moves to make; failing that, it takes another's.
+        lots = rng.random(seating.shape) + (seating == LEARNER)
+        heroes = (lots * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
+        seating[np.arange(len(tables)), heroes] = LEARNER
+        return Deal(tables, heroes, seating, kinds)
+
+    def count(self, deal: Deal, moves: Rows) -> int:
+        """Note how large the trees grew. Returns their moves, on all ranks."""
+        counts = [np.bincount(deal.kinds, each, len(self.openings)) for each in (moves, None)]
+        grown = self._ranks.total(counts)
+        self.sizes = 0.99 * self.sizes + grown
+        return int(grown[0].sum())

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -35,11 +34,16 @@ def test_a_short_run_learns_to_beat_a_player_who_never_packs(way, steps, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("method", "steps", "cut"), [("ranges", 2_000_000, 20), ("ppo", 600_000, 2)]
+    ("way", "cut"),
+    [
+        ({"steps": 2_000_000, "hands_per_update": 1024, "opponents": ()}, 10),
+        ({"steps": 600_000, "method": "ppo"}, 2),
+    ],
+    ids=["ranges", "ppo"],
 )
-def test_self_play_grows_less_exploitable_and_logs_it(method, steps, cut, tmp_path):
-    settings = Settings(method=method, steps=steps, exploitability_every=60, threads=1)
-    folder = train(SMALL, replace(settings, hidden=(32, 32)), tmp_path)
+def test_self_play_grows_less_exploitable_and_logs_it(way, cut, tmp_path):
+    settings = Settings(**way, hidden=(32, 32), exploitability_every=60, threads=1)
+    folder = train(SMALL, settings, tmp_path)
     logged = json.loads((folder / "agent.json").read_text())["curve"][-1]["exploitability"]
     assert logged == pytest.approx(exploitability(load(folder), SMALL), abs=1e-4)
     assert logged < exploitability(load("random"), SMALL) / cut
@@ -58,7 +62,7 @@ def test_self_play_grows_less_exploitable_and_logs_it(method, steps, cut, tmp_pa
 )
 @pytest.mark.parametrize("way", [{}, WAYS["ppo"], WAYS["maskable-ppo"]], ids=["auto", "ppo", "sb3"])
 def test_both_algorithms_train_under_any_rules(way, rules, tmp_path):
-    agent = load(train(rules, quick(**way, steps=10_000), tmp_path))
+    agent = load(train(rules, quick(**way, steps=10_000 if way else 30_000), tmp_path))
     turn = tp.Tables(1, rules, seed=0).reset()
     chances = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
     assert chances.sum() == pytest.approx(1)

@@ -22,7 +22,7 @@ PINNED = {
     "heads_up": (1, "1fb57d1866830598"),
     "match": (1, "3cd684f5f1f4382c"),
     "nash": (1, "ead4fa7d8d9c555d"),
-    "standard": (1, "fe0fc9e66eada1ad"),
+    "standard": (2, "1367e011ec85b51e"),
 }
 
 TABLES = {

@@ -55,6 +55,8 @@ class Settings:
     ppo under reward=win."""
     exploiter_share: float = 0.25
     """Ranges, with three or more players: the share of tables with one who only attacks."""
+    league_floor: float = 0.05
+    """Ranges, with three or more players: the share of tables that the league never fades below."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -66,7 +68,7 @@ class Settings:
                 whole_number(name, getattr(self, name), 1)
         for name in ("minutes", "learning_rate", "exploitability_every"):
             _check_amount(name, getattr(self, name), zero=False)
-        for name in ("entropy", "magnet", "league_share", "exploiter_share", "checkpoint_every"):
+        for name in ("entropy", "magnet", "checkpoint_every"):
             _check_amount(name, getattr(self, name), zero=True)
         for name in ("opponents", "table_sizes", "hidden"):  # JSON brings them back as lists
             if name == "hidden" and self.hidden is None:
@@ -76,7 +78,8 @@ class Settings:
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for width in self.widths:
             whole_number("hidden", width, 1, 4096)
-        for name in ("league_share", "exploiter_share"):
+        for name in ("league_share", "exploiter_share", "league_floor"):
+            _check_amount(name, getattr(self, name), zero=True)
             if getattr(self, name) > 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
         if self.algo == "maskable-ppo" and self.method == "ranges":

@@ -17,9 +17,9 @@ FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
-    "999": (1, "ca433b7c5c762188"),
+    "999": (2, "011864027b5bef37"),
     "app": (2, "af296e2b2abcca2e"),
-    "heads_up": (1, "1fb57d1866830598"),
+    "heads_up": (2, "5afa349c360e8080"),
     "match": (2, "83849236d179822d"),
     "nash": (1, "ead4fa7d8d9c555d"),
     "standard": (2, "1367e011ec85b51e"),

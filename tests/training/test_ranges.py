@@ -7,6 +7,7 @@ import torch
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.network import Network
+from teenpatti_agents.training import Settings
 from teenpatti_agents.training.league import LEARNER, League
 from teenpatti_agents.training.models import Inputs, export, layers
 from teenpatti_agents.training.ranges import policy
@@ -19,7 +20,7 @@ from teenpatti_agents.training.ranges.grades import (
     grade_of,
     grades_of,
 )
-from teenpatti_agents.training.ranges.learner import BREADTH
+from teenpatti_agents.training.ranges.learner import BREADTH, RangeLearner
 from teenpatti_agents.training.ranges.openings import Openings
 from teenpatti_agents.training.ranks import Ranks
 from teenpatti_agents.training.soap import Soap
@@ -206,3 +207,13 @@ def test_the_exploiter_takes_one_rivals_seat_at_tables_without_the_league():
     assert not taken[~free].any()
     assert not taken[:, 3:].any()
     assert not taken[np.arange(len(taken)), deal.heroes].any()
+
+
+@pytest.mark.parametrize(("players", "floor"), [(2, 0), (3, 0.05)])
+def test_only_with_three_or_more_players_do_the_league_and_an_exploiter_stay(players, floor):
+    settings = Settings(hidden=(4,), hands_per_update=64)
+    league = League([load("random")], settings.league_share)
+    learner = RangeLearner(tp.Rules(players=players), settings, Ranks(), league)
+    learner.update(0, steps=10**12)
+    assert league.share == pytest.approx(floor, abs=1e-5)
+    assert any(name.startswith("exploiter/") for name in learner.state()) == (players > 2)

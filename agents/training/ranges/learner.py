@@ -70,9 +70,12 @@ class RangeLearner:
         self.forest = Forest(grades_of(rules), BREADTH)
         self.dealer = Dealer(all_rules, settings.hands_per_update, ranks)
 
-        # Between two players self-play is its own best attacker, and an exploiter only slows it.
+        # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
+        # Among more, it can lose even to copies of a script, so it needs others to play against.
+        multiway = max(each.players for each in all_rules) > 2
+        self.league_floor = min(settings.league_floor, settings.league_share) if multiway else 0.0
         self.exploiter: RangeLearner | None = None
-        if settings.exploiter_share and not league.solo and max(r.players for r in all_rules) > 2:
+        if multiway and settings.exploiter_share and not league.solo:
             target = League([self.agent()], share=1.0, solo=True)
             self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), ranks, target)
 
@@ -81,7 +84,7 @@ class RangeLearner:
         rng, age = np.random.default_rng(seeds), 1 + steps / self.pace.cooling_steps
 
         # The league fades, since beating it is not the aim.
-        self.league.share = self.settings.league_share / age
+        self.league.share = max(self.settings.league_share / age, self.league_floor)
         moves = self._improve(age, rng)
         if self.exploiter and number % EXPLOITER_EVERY == 0:
             self.exploiter.league = League([self._latest()], share=1.0, solo=True)

@@ -20,9 +20,9 @@ PINNED = {
     "999": (2, "011864027b5bef37"),
     "app": (2, "af296e2b2abcca2e"),
     "heads_up": (2, "5afa349c360e8080"),
-    "match": (2, "83849236d179822d"),
+    "match": (2, "7435dfe8e1c9b5d0"),
     "nash": (1, "ead4fa7d8d9c555d"),
-    "standard": (2, "1367e011ec85b51e"),
+    "standard": (2, "374b0570492328dd"),
 }
 
 TABLES = {

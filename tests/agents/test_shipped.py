@@ -59,6 +59,7 @@ def test_pretrained_beats_every_scripted_baseline(table):
     for name in BASELINES:
         close = name in ("tight", "textbook", "odds") or rules.pot_limit == 32
         deals = (16_000 if close else 2000) // rules.hands
+        deals *= 4 if (table, name) == ("heads_up", "odds") else 1  # large pots, small edge
         result = evaluate(load("pretrained", rules), load(name), rules, deals=deals, seed=0)
         assert result.low > 0, name
 

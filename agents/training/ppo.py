@@ -122,8 +122,8 @@ class PPO:
         inputs = self._critic_inputs(rollout)
         unit = _unit(room.rules, rollout.pot)
         values, results = unit * self._values(inputs), room.seating.earned.copy()
-        if room.rules.hands > 1:
-            ahead = room.hand_starts()
+        # Nothing lies ahead when every table's match has just ended.
+        if room.rules.hands > 1 and len((ahead := room.hand_starts()).player):
             weight = 1.0 if room.rules.reward == "win" else NEXT_HAND
             worth = _unit(room.rules, ahead.pot) * self._values(self._critic_inputs(ahead))
             results[np.divmod(ahead.player, MAX_PLAYERS)] += weight * worth

@@ -1,6 +1,6 @@
 """A trained policy, played with NumPy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,11 @@ class Network:
             values = values @ weight
             values += bias
         return values.reshape(-1, ACTIONS, self.knots)
+
+    def sharpened(self, power: float) -> "Network":
+        """With its probabilities raised to this power, so that it mixes less."""
+        weight, bias = (each * np.float32(power) for each in self.layers[-1])
+        return replace(self, layers=[*self.layers[:-1], (weight, bias)])
 
     def tensors(self) -> Tensors:
         tensors: Tensors = {"inputs": self.inputs}

@@ -32,9 +32,10 @@ class Inputs(nn.Module):
         if public:
             view.strength = view.rarity = view.seats.strength = 0
             view.hands_left = view.seats.gained = 0
+        self.typical = sample.mean(axis=0)
         places = np.flatnonzero(np.ptp(sample, axis=0))
         self.register_buffer("places", torch.from_numpy(places))
-        self.register_buffer("mean", torch.from_numpy(sample.mean(axis=0)[places]))
+        self.register_buffer("mean", torch.from_numpy(self.typical[places]))
         self.register_buffer("scale", torch.from_numpy(1 / sample.std(axis=0)[places].clip(0.1)))
 
     def __len__(self) -> int:
@@ -68,10 +69,11 @@ def layers(inputs: int, hidden: Sequence[int], outputs: int) -> nn.Sequential:
     return nn.Sequential(*[part for linear in linears for part in (linear, nn.ReLU(True))][:-1])
 
 
+@torch.no_grad()
 def follow(slow: nn.Module, quick: nn.Module, share: float) -> None:
     """Move a running average of the weights this share of the way."""
     for own, theirs in zip(slow.parameters(), quick.parameters(), strict=True):
-        own.lerp_(theirs.detach(), share)
+        own.lerp_(theirs, share)
 
 
 def export(inputs: Inputs, *modules: nn.Module) -> Network:
@@ -81,6 +83,21 @@ def export(inputs: Inputs, *modules: nn.Module) -> Network:
     weight = pairs[0][0] * _array(inputs.scale)[:, None]
     pairs[0] = weight, pairs[0][1] - _array(inputs.mean) @ weight
     return Network(_array(inputs.places).copy(), pairs)
+
+
+def adopt(inputs: Inputs, module: nn.Sequential, network: Network) -> None:
+    """The reverse of `export`, for a network of the module's widths.
+
+    What the network reads beyond `inputs` is taken to be constant.
+    """
+    linears = [part for part in module if isinstance(part, nn.Linear)]
+    (weight, bias), *rest = network.layers
+    by_place = np.zeros((len(inputs.typical), bias.size), np.float32)
+    by_place[network.inputs] = weight
+    weight = by_place[_array(inputs.places)] / _array(inputs.scale)[:, None]
+    first = weight, bias + inputs.typical @ by_place
+    for linear, (weight, bias) in zip(linears, [first, *rest], strict=True):
+        linear.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:

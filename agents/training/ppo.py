@@ -30,6 +30,7 @@ from .settings import Settings
 from .trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
 
 LEARNING_RATE, ENTROPY = 3e-3, 0.15  # at the start, unless the settings say otherwise
+ATTACK_ENTROPY = 0.2
 BARRIER = 0.008  # at the start: the weight of the legal actions' log probabilities
 WEIGHT_DECAY = 0.02
 CLIP = 0.2
@@ -97,7 +98,8 @@ class PPO:
         # Learn from each decision once.
         age = 1 + steps / COOLING_STEPS
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
-        entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
+        entropy = ATTACK_ENTROPY if self.league.solo else ENTROPY
+        entropy_weight = (entropy if settings.entropy is None else settings.entropy) / age
         order = _in_minibatches(rng.permutation(len(batch.action)), rows / self.ranks.count)
         figures = []
         for some in torch.from_numpy(order).to(self.ranks.device):

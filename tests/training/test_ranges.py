@@ -8,6 +8,7 @@ import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.network import Network
 from teenpatti_agents.training import Settings
+from teenpatti_agents.training.attacker import train_attacker
 from teenpatti_agents.training.league import LEARNER, League
 from teenpatti_agents.training.models import Inputs, export, layers
 from teenpatti_agents.training.ranges import policy
@@ -20,8 +21,9 @@ from teenpatti_agents.training.ranges.grades import (
     grade_of,
     grades_of,
 )
-from teenpatti_agents.training.ranges.learner import BREADTH, RangeLearner
+from teenpatti_agents.training.ranges.learner import EXPLOITER_LIFE, RangeLearner
 from teenpatti_agents.training.ranges.openings import Openings
+from teenpatti_agents.training.ranges.recipes import ATTACK, MORE_PLAYERS
 from teenpatti_agents.training.ranks import Ranks
 from teenpatti_agents.training.soap import Soap
 from teenpatti_env.actions import ACTIONS, Action
@@ -50,11 +52,11 @@ def openings(rules, count, rng):
     return tables, heroes
 
 
-def in_trees(rules, hero, rival, count, rng):
+def in_trees(rules, hero, rival, count, rng, recipe=MORE_PLAYERS):
     tables, heroes = openings(rules, count, rng)
     seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
     seating[:, rules.players :] = LEARNER
-    return Forest(grades_of(rules), BREADTH).play(tables, heroes, seating, [hero, rival], rng)
+    return Forest(grades_of(rules), recipe).play(tables, heroes, seating, [hero, rival], rng)
 
 
 def with_cards(rules, hero, rival, count, rng):
@@ -98,6 +100,17 @@ def test_trees_give_the_value_that_playing_with_cards_does(rules, rival):
     assert abs(trees.mean() - played.mean()) < 3 * error < abs(played.mean())
 
 
+def test_greedy_trees_give_the_value_of_always_making_the_likeliest_move():
+    rules, rng = tp.Rules.preset("heads_up"), np.random.default_rng(0)
+    hero, rival = network(rules, 0, daring=-3), network(rules, 1, daring=4)
+    trees = in_trees(rules, hero, rival, 3000, rng, ATTACK).earned
+    sharp, mixed = (
+        with_cards(rules, each, rival, 60_000, rng) for each in (hero.sharpened(1000), hero)
+    )
+    error = np.hypot(*(each.std() / len(each) ** 0.5 for each in (trees, sharp)))
+    assert abs(trees.mean() - sharp.mean()) < 3 * error < abs(trees.mean() - mixed.mean())
+
+
 def test_grades_know_how_often_two_hands_meet_and_which_wins():
     rules = tp.Rules(players=2, ranks=4)  # so few cards that each one held matters
     tables, grades = tp.Tables(400_000, rules, seed=1), grades_of(rules)
@@ -119,7 +132,7 @@ def test_a_grade_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     logits, legal = agent.at_knots(turn.observation[:1])[0], np.flatnonzero(turn.action_mask[0])
     grades = grades_of(rules)
     seating = np.full((1, MAX_PLAYERS), LEARNER)
-    forest = Forest(grades, BREADTH)
+    forest = Forest(grades, MORE_PLAYERS)
     first = take(tables._records, np.array([0]))
     decision = forest.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
     assert np.ptp(logits[legal], axis=1).max() > 1
@@ -134,7 +147,7 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
     harvest = in_trees(rules, hero, hero, 5, rng)
     decisions, barrier = harvest.decisions, np.float32(0.01)
     pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes, spare = np.zeros_like(pull), Forest(grades, BREADTH).spare
+    slopes, spare = np.zeros_like(pull), Forest(grades, MORE_PLAYERS).spare
     policy.ascent(decisions, pull, barrier, grades, slopes, spare)
     assert set(decisions["seen"]) == {0, 1}
 
@@ -207,6 +220,31 @@ def test_the_exploiter_takes_one_rivals_seat_at_tables_without_the_league():
     assert not taken[~free].any()
     assert not taken[:, 3:].any()
     assert not taken[np.arange(len(taken)), deal.heroes].any()
+
+
+def test_an_attacker_starts_as_a_copy_of_a_target_trained_at_other_table_sizes_too():
+    rules, rng = tp.Rules(players=3), np.random.default_rng(0)
+    target = load("pretrained", rules)
+    settings = Settings(steps=1, learning_rate=1e-9, threads=1)
+    attacker, _ = train_attacker(target, rules, settings, lambda progress: None)
+    tables = tp.Tables(500, rules, seed=0)
+    turn = tables.reset()
+    for _ in range(8):
+        turn = tables.step(tp.sample_actions(turn.action_mask, rng))
+    own, theirs = (each.probabilities(*tables.observe()) for each in (attacker, target))
+    assert len(attacker.inputs) < len(target.inputs)
+    assert (own.argmax(axis=1) == theirs.argmax(axis=1)).all()
+
+
+def test_the_exploiter_starts_afresh_from_the_agent_now_and_then():
+    settings = Settings(hidden=(4,), hands_per_update=64, learning_rate=1e-9)
+    learner = RangeLearner(tp.Rules(players=3), settings, Ranks(), League([], 0))
+    own, exploiters = learner.average[-1].bias, learner.exploiter.policy[-1].bias.data
+    exploiters += 1
+    learner.update(EXPLOITER_LIFE // 2, steps=0)
+    assert (exploiters - own).min() > 0.9
+    learner.update(EXPLOITER_LIFE, steps=0)
+    assert (exploiters - own).abs().max() < 1e-3
 
 
 @pytest.mark.parametrize(("players", "floor"), [(2, 0), (3, 0.05)])

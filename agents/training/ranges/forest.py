@@ -20,9 +20,8 @@ from ..league import LEARNER
 from .grades import GRADES, KNOTS, Grades, grade_of
 from .growing import MOST_CHILDREN, SPARE_ROWS, Breadth, Level, carry_back, compare_all, grow
 from .policy import NEVER
+from .recipes import Recipe
 from .records import BRANCH, DECISION, SPOT
-
-WIDE = 16  # spots a tree in one level, beyond which it widens less and less
 
 
 class Harvest(NamedTuple):
@@ -37,8 +36,8 @@ class Harvest(NamedTuple):
 
 
 class Forest:
-    def __init__(self, grades: Grades, breadth: Breadth) -> None:
-        self.grades, self._breadth = grades, breadth
+    def __init__(self, grades: Grades, recipe: Recipe) -> None:
+        self.grades, self._recipe = grades, recipe
         self.spare = np.zeros((SPARE_ROWS, GRADES), np.float32)
         self._branches, self._decisions = np.zeros(0, BRANCH), np.zeros(0, DECISION)
 
@@ -74,14 +73,14 @@ class Forest:
             level = Level(tables, spots, self._branches[first:])
             tables, spots = np.empty(most, TABLE), np.empty(most, SPOT)
             onward = Level(tables, spots, self._branches[first + count :])
-            thinning = min(1.0, (WIDE * trees / count) ** 2)
-            breadth = Breadth(*(thinning * each for each in self._breadth))
+            thinning = min(1.0, (self._recipe.wide * trees / count) ** 2)
+            breadth = Breadth(*(thinning * each for each in self._recipe.breadth))
             draws = acting == LEARNER, rng.random(count), breadth
             results = self._decisions[decided:], onward, moves, self.spare
             children = grow(level, first, logits, *draws, self.grades, *results)
             count, first, decided = children, first + count, decided + len(observed[-1])
 
-        carry_back(self._branches[:first], self._decisions)
+        carry_back(self._branches[:first], self._decisions, self._recipe.greedy, self.spare)
         earned = (self._branches["gain"][:trees] * likely).sum(axis=1) - paid
         return Harvest(np.concatenate(observed), self._decisions[:decided], earned, moves)
 
@@ -91,6 +90,7 @@ class Forest:
         """An agent that cannot answer for every grade plays its own cards, which are its range."""
         spots = np.zeros(len(tables), SPOT)
         spots["tree"], spots["hero"] = np.arange(len(tables)), heroes
+        spots["wanderer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
         held = np.eye(GRADES)[grade_of(columns(tables, Table).hand.percentile)]
         graded = np.array([_is_graded(agent) for agent in agents])[seating]
         spots["beliefs"]["range"] = np.where(graded[:, :, None], self.grades.share, held)

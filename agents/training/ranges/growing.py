@@ -41,6 +41,8 @@ class Breadth(NamedTuple):
 
     rival: float
     """A policy that only meets itself plays absurdly in the lines that it avoids."""
+    blind_wanderer: float
+    """For the blind bets of one rival, which can build a large pot at no cost."""
     hero: float
     blind_hero: float
     """For bets made blind, whose worth shows only at the end of a run of them."""
@@ -92,18 +94,19 @@ def grow(
             chance = _play(table, spot, outcome, chances[action], grades, after, child, weight)
             moves[spot.tree] += 1
             at_a_show(after, child, guess, spare[0])
+            blind_bet = not seen and action != Action.LOOK
             if own:
                 price = np.float32((after.hand.pot - table.hand.pot) / table.rules.boot)
                 for grade in range(GRADES):
                     decision.values[action, grade] = weight[grade] * guess[grade] - price
                 chance = (chance + chances[action].sum() / GRADES) / 2
-                blind_bet = not seen and action != Action.LOOK
-                extra = (
-                    breadth.blind_hero if blind_bet else breadth.hero
-                ) + breadth.likely * chance
+                extra = breadth.blind_hero if blind_bet else breadth.hero
+                extra += breadth.likely * chance
             else:
                 _add(branch.gain, weight, guess)
-                extra = breadth.rival * explored[row] * (chance > 0)
+                wanders = blind_bet and action != Action.PACK and seat == spot.wanderer
+                extra = breadth.blind_wanderer if wanders else breadth.rival
+                extra *= explored[row] * (chance > 0)
             if after.hand.ending:
                 continue
 
@@ -153,7 +156,7 @@ def _play(
     `weight` gets the same for each of the hero's grades, leaving out the hero's own choice.
     """
     copy(after, table)
-    child.tree, child.hero = spot.tree, spot.hero
+    child.tree, child.hero, child.wanderer = spot.tree, spot.hero, spot.wanderer
     for other in seats(table):
         copy(child.beliefs[other], spot.beliefs[other])
     seat = to_act(table)
@@ -203,11 +206,15 @@ def _hang(branch: Branch, parent: int, action: int, weight: Any, drawn: Any, gue
 
 
 @entry_point
-def carry_back(branches: Sequence[Branch], decisions: Sequence[Decision]) -> None:
+def carry_back(
+    branches: Sequence[Branch], decisions: Sequence[Decision], greedy: bool, spare: Any
+) -> None:
     """Complete every decision's values, and leave each root's value as its `gain`."""
     for number in range(len(branches) - 1, -1, -1):
         branch = branches[number]
-        if branch.decision != NOBODY:
+        if branch.decision != NOBODY and greedy:
+            _add_likeliest(branch.gain, decisions[branch.decision], spare[0], spare[1])
+        elif branch.decision != NOBODY:
             decision = decisions[branch.decision]
             for action in range(ACTIONS):
                 if decision.legal >> action & 1:
@@ -218,6 +225,20 @@ def carry_back(branches: Sequence[Branch], decisions: Sequence[Decision]) -> Non
                 _add(parent.gain, branch.weight, branch.gain)
             else:
                 _add(decisions[parent.decision].values[branch.action], branch.weight, branch.gain)
+
+
+@inlined
+def _add_likeliest(total: Any, decision: Decision, top: Any, value: Any) -> None:
+    """Not the highest value, which would favour the lines with most noise."""
+    top[:] = -1
+    for action in range(ACTIONS):
+        if decision.legal >> action & 1:
+            for grade in range(GRADES):
+                if decision.chances[action, grade] > top[grade]:
+                    top[grade] = decision.chances[action, grade]
+                    value[grade] = decision.values[action, grade]
+    for grade in range(GRADES):
+        total[grade] += value[grade]
 
 
 @inlined

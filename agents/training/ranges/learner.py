@@ -10,7 +10,6 @@ Every schedule depends on the steps so far, not on the steps to come, so a run c
 
 import copy
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -30,34 +29,24 @@ from ..trainer import Diverged, check_weights, learning_state, prefixed, restore
 from .dealer import Dealer
 from .forest import Forest, Harvest
 from .grades import KNOTS, grades_of
-from .growing import Breadth
 from .policy import ascent
+from .recipes import ATTACK, MORE_PLAYERS, TWO_PLAYERS
 
-LEARNING_RATE, ENTROPY = 3e-3, 0.0075  # at the start, unless the settings say otherwise
-BARRIER = 0.002  # at the start: the weight of the legal actions' log probabilities
+LEARNING_RATE = 3e-3  # at the start, unless the settings say otherwise
 WEIGHT_DECAY = 0.01
-BREADTH = Breadth(rival=0.1, hero=0.25, blind_hero=0.5, likely=0.5)
 MAGNET_MEMORY = 0.01  # about how much of the run it looks back over
 LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
-EXPLOITER_EVERY = 4  # updates
-
-
-class Pace(NamedTuple):
-    cooling_steps: float
-    """The learning rate, the bonuses and the league have their time in these."""
-    memory: float
-    """About how much of the run the agent is an average over."""
-
-
-# Against a target that stands still there is no circling to damp.
-SELF_PLAY, ATTACK = Pace(2e6, 0.15), Pace(2e5, 0.05)
+EXPLOITER_EVERY = 3  # updates
+EXPLOITER_LIFE = 2400  # updates, after which it starts afresh and so finds other faults
+EXPLOITER_SHARPNESS = 3  # at the learner's tables
 
 
 class RangeLearner:
     def __init__(self, rules: tp.Rules, settings: Settings, ranks: Ranks, league: League) -> None:
         self.settings, self.ranks, self.league = settings, ranks, league
-        self.pace = ATTACK if league.solo else SELF_PLAY
         all_rules = settings.all_rules(rules)
+        multiway = max(each.players for each in all_rules) > 2
+        self.recipe = ATTACK if league.solo else MORE_PLAYERS if multiway else TWO_PLAYERS
         torch.manual_seed(settings.seed)
         self.inputs = Inputs(all_rules, public=True)
         self.policy = layers(len(self.inputs), settings.widths, ACTIONS * KNOTS)
@@ -67,12 +56,11 @@ class RangeLearner:
         self.model = nn.ModuleDict({part: getattr(self, part) for part in parts}).to(ranks.device)
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 
-        self.forest = Forest(grades_of(rules), BREADTH)
+        self.forest = Forest(grades_of(rules), self.recipe)
         self.dealer = Dealer(all_rules, settings.hands_per_update, ranks)
 
         # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
         # Among more, it can lose even to copies of a script, so it needs others to play against.
-        multiway = max(each.players for each in all_rules) > 2
         self.league_floor = min(settings.league_floor, settings.league_share) if multiway else 0.0
         self.exploiter: RangeLearner | None = None
         if multiway and settings.exploiter_share and not league.solo:
@@ -81,37 +69,39 @@ class RangeLearner:
 
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         seeds = stream(self.settings.seed, Purpose.TRAINING, number, self.ranks.rank)
-        rng, age = np.random.default_rng(seeds), 1 + steps / self.pace.cooling_steps
+        rng, age = np.random.default_rng(seeds), 1 + steps / self.recipe.cooling_steps
 
         # The league fades, since beating it is not the aim.
         self.league.share = max(self.settings.league_share / age, self.league_floor)
         moves = self._improve(age, rng)
         if self.exploiter and number % EXPLOITER_EVERY == 0:
+            if number % EXPLOITER_LIFE == 0:
+                follow(self.exploiter.policy, self.average, 1)
             self.exploiter.league = League([self._latest()], share=1.0, solo=True)
-            moves += self.exploiter._improve(1 + (age - 1) / EXPLOITER_EVERY, rng)
+            moves += self.exploiter._improve(1, rng)  # its target moves, so it never cools
 
         # Move the averages, and now and then leave a copy in the league.
         follow(self.magnet, self.policy, 1 / (1 + MAGNET_MEMORY * number))
-        follow(self.average, self.policy, 1 / (1 + self.pace.memory * number))
+        follow(self.average, self.policy, 1 / (1 + self.recipe.memory * number))
         if self.league.wants_past_version(number):
             self.league.add_past_version(self.agent())
         return moves, {f"against/{name}": mean for name, mean in self.league.standings().items()}
 
     def _improve(self, age: float, rng: np.random.Generator) -> int:
         """Grow a forest, take one step from its heroes' decisions, and return the moves made."""
-        settings, league = self.settings, self.league
+        settings, league, recipe = self.settings, self.league, self.recipe
         deal = self.dealer.deal(league, rng)
         agents, seating = [self._latest(), *league.members], deal.seating
         if self.exploiter:
             seating = deal.with_intruder(len(agents), settings.exploiter_share, rng)
-            agents.append(self.exploiter._latest())
+            agents.append(self.exploiter._latest().sharpened(EXPLOITER_SHARPNESS))
         harvest = self.forest.play(deal.tables, deal.heroes, seating, agents, rng)
         tally = league.tally(deal.seating, harvest.earned[:, None])
         league.record(self.ranks.total(tally), LEAGUE_MEMORY)
 
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
-        entropy_weight = (ENTROPY if settings.entropy is None else settings.entropy) / age
-        self._learn(harvest, entropy_weight, BARRIER / age**0.75)
+        entropy_weight = (recipe.entropy if settings.entropy is None else settings.entropy) / age
+        self._learn(harvest, entropy_weight, recipe.barrier / age**recipe.barrier_fading)
         return self.dealer.count(deal, harvest.moves)
 
     def _learn(self, harvest: Harvest, entropy_weight: float, barrier_weight: float) -> None:

@@ -28,6 +28,7 @@ class Spot:
 
     tree: Count
     hero: Count
+    wanderer: Count  # the seat whose unlikely blind bets are tried most
     beliefs: Annotated[Any, Stored(Belief, (MAX_PLAYERS,))]
 
 

@@ -81,6 +81,14 @@ class Network:
         weight, bias = (each * np.float32(power) for each in self.layers[-1])
         return replace(self, layers=[*self.layers[:-1], (weight, bias)])
 
+    def refined(self, times: int) -> "Network":
+        """The same lines between the knots, with so many times more grades along them."""
+        knots = np.arange(self.knots)
+        finer = np.arange(times * (self.knots - 1) + 1) / times
+        blend = np.kron(np.eye(ACTIONS), np.maximum(1 - abs(knots[:, None] - finer), 0))
+        weight, bias = (each @ blend.astype(np.float32) for each in self.layers[-1])
+        return replace(self, layers=[*self.layers[:-1], (weight, bias)])
+
     def tensors(self) -> Tensors:
         tensors: Tensors = {"inputs": self.inputs}
         for depth, (weight, bias) in enumerate(self.layers):

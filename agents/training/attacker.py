@@ -20,6 +20,7 @@ from .settings import Settings
 # A best response has no need to mix, so it has no magnet.
 RECIPE = Settings(magnet=0.0, hands_per_update=2048)
 _SHARPNESS = 64  # the likeliest action is then all but certain
+_FINER = 8  # grades: a best response changes its move at a strength, not at a grade's edge
 
 
 def train_attacker(
@@ -39,4 +40,5 @@ def train_attacker(
         while settings.share_done(progress.steps, progress.seconds) < 1:
             timed_update(trainer, progress)
             report(progress)
-    return replace(trainer.agent().sharpened(_SHARPNESS), name="attacker"), progress
+    attacker = trainer.agent().refined(_FINER).sharpened(_SHARPNESS)
+    return replace(attacker, name="attacker"), progress

@@ -32,8 +32,9 @@ class Inputs(nn.Module):
         if public:
             view.strength = view.rarity = view.seats.strength = 0
             view.hands_left = view.seats.gained = 0
-        self.typical = sample.mean(axis=0)
         places = np.flatnonzero(np.ptp(sample, axis=0))
+        self.typical = sample[0].copy()
+        self.typical[places] = sample.mean(axis=0)[places]
         self.register_buffer("places", torch.from_numpy(places))
         self.register_buffer("mean", torch.from_numpy(self.typical[places]))
         self.register_buffer("scale", torch.from_numpy(1 / sample.std(axis=0)[places].clip(0.1)))

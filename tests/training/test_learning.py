@@ -9,7 +9,7 @@ import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
 from teenpatti_agents.evaluation import evaluate
-from teenpatti_agents.solver import exploitability
+from teenpatti_agents.solver import exact_value, exploitability
 from teenpatti_agents.training import Settings, train
 from teenpatti_agents.training.league import LEARNER, League
 from teenpatti_agents.training.maskable import Maskable
@@ -134,3 +134,12 @@ def test_an_attacker_finds_most_of_the_exact_figure_and_is_marked_as_not_exact(t
     )
     assert found["exact"] is False
     assert 0.8 * exact < found["low"] < exact
+
+
+def test_an_attacker_finds_most_of_the_exact_figure_against_a_trained_agent(tmp_path):
+    settings = Settings(steps=1_000_000, hands_per_update=1024, hidden=(32, 32), threads=1)
+    target, out = train(SMALL, settings, tmp_path / "run"), tmp_path / "attacker"
+    flags = ["--attacker", "--steps", "2000000", "--threads", "1", "--deals", "10"]
+    assert main(["exploit", str(target), *flags, "--out", str(out)]) == 0
+    exact = exploitability(load(target), SMALL)
+    assert 0.8 * exact < exact_value(load(out), load(target), SMALL) <= exact < 0.2

@@ -231,9 +231,10 @@ def test_an_attacker_starts_as_a_copy_of_a_target_trained_at_other_table_sizes_t
     turn = tables.reset()
     for _ in range(8):
         turn = tables.step(tp.sample_actions(turn.action_mask, rng))
-    own, theirs = (each.probabilities(*tables.observe()) for each in (attacker, target))
+    own, theirs = (each.at_knots(turn.observation) for each in (attacker, target))
     assert len(attacker.inputs) < len(target.inputs)
-    assert (own.argmax(axis=1) == theirs.argmax(axis=1)).all()
+    assert own[:, :, ::8] / 64 == pytest.approx(theirs, abs=1e-3)
+    assert own[:, :, 4::8] / 64 == pytest.approx((theirs[..., 1:] + theirs[..., :-1]) / 2, abs=1e-3)
 
 
 def test_the_exploiter_starts_afresh_from_the_agent_now_and_then():

@@ -8,7 +8,7 @@ from teenpatti_env.rules import differences, summary
 from ..saved import describe
 
 NAMES = ("nash", "pretrained")
-PRETRAINED = ("heads_up", "standard", "app", "match", "999")
+PRETRAINED = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent

@@ -22,7 +22,8 @@ PINNED = {
     "heads_up": (2, "5afa349c360e8080"),
     "match": (2, "7435dfe8e1c9b5d0"),
     "nash": (1, "ead4fa7d8d9c555d"),
-    "standard": (2, "374b0570492328dd"),
+    "other_sizes": (2, "374b0570492328dd"),
+    "standard": (3, "63d6f6521f013f5c"),
 }
 
 TABLES = {
@@ -62,6 +63,12 @@ def test_pretrained_beats_every_scripted_baseline(table):
         deals *= 4 if (table, name) == ("heads_up", "odds") else 1  # large pots, small edge
         result = evaluate(load("pretrained", rules), load(name), rules, deals=deals, seed=0)
         assert result.low > 0, name
+
+
+@pytest.mark.parametrize("players", range(2, 8))
+def test_the_standard_table_has_an_agent_of_its_own(players):
+    found = shipped.folder("pretrained", tp.Rules(players=players)).name
+    assert found == ("standard" if players == 4 else "other_sizes")
 
 
 @pytest.mark.parametrize("players", range(2, 8))

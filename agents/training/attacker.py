@@ -11,7 +11,7 @@ from .folder import Progress
 from .league import League
 from .loop import timed_update, use_threads
 from .models import adopt
-from .ranges.grades import KNOTS
+from .ranges.grades import is_graded
 from .ranges.learner import RangeLearner
 from .ranks import Ranks
 from .selfplay import self_play
@@ -27,7 +27,7 @@ def train_attacker(
     target: tp.Agent, rules: tp.Rules, settings: Settings, report: Callable[[Progress], None]
 ) -> tuple[Network, Progress]:
     """The attacker takes one seat, a different one from hand to hand."""
-    graded = target if isinstance(target, Network) and target.knots == KNOTS else None
+    graded = target if is_graded(target) else None
     if graded:
         settings = replace(settings, hidden=tuple(bias.size for _, bias in graded.layers[:-1]))
     with ExitStack() as stack:

@@ -17,7 +17,7 @@ from teenpatti_env.tables import Floats, Masks, Rows
 
 from ...network import Network
 from ..league import LEARNER
-from .grades import GRADES, KNOTS, Grades, grade_of
+from .grades import GRADES, KNOTS, Grades, grade_of, is_graded
 from .growing import MOST_CHILDREN, SPARE_ROWS, Breadth, Level, carry_back, compare_all, grow
 from .policy import NEVER
 from .recipes import Recipe
@@ -92,7 +92,7 @@ class Forest:
         spots["tree"], spots["hero"] = np.arange(len(tables)), heroes
         spots["wanderer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
         held = np.eye(GRADES)[grade_of(columns(tables, Table).hand.percentile)]
-        graded = np.array([_is_graded(agent) for agent in agents])[seating]
+        graded = np.array([is_graded(agent) for agent in agents])[seating]
         spots["beliefs"]["range"] = np.where(graded[:, :, None], self.grades.share, held)
         compare_all(spots, tables, self.grades)
         return spots
@@ -105,10 +105,6 @@ class Forest:
         likely: Floats = fits * self.grades.share
         likely /= likely.sum(axis=1, keepdims=True).clip(1e-30)
         return likely
-
-
-def _is_graded(agent: tp.Agent) -> bool:
-    return isinstance(agent, Network) and agent.knots == KNOTS
 
 
 def _observe(tables: NDArray[np.void], count: int) -> tuple[Rows, Floats, Masks]:
@@ -125,7 +121,7 @@ def _logits(agents: Sequence[tp.Agent], acting: Rows, observation: Floats, mask:
     present = np.flatnonzero(np.bincount(acting)).tolist()
     for number in present:
         agent, rows = agents[number], acting == number if present[1:] else slice(None)
-        if isinstance(agent, Network) and _is_graded(agent):
+        if is_graded(agent):
             logits[rows] = agent.at_knots(observation[rows])
         else:
             chances = ask(agent, observation[rows], mask[rows])

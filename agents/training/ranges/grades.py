@@ -1,7 +1,7 @@
 """Hands in grades of strength. A range is the share of each grade among what a seat may hold."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.tables import Floats, Rows
 from teenpatti_env.variants import VARIANTS
 
-from ...network import GRADES_A_SPAN, grade
+from ...network import GRADES_A_SPAN, Network, grade
 
 KNOTS = 17  # the strengths for which the network answers; it is linear between them
 GRADES = GRADES_A_SPAN * (KNOTS - 1)
@@ -25,6 +25,11 @@ class Grades(NamedTuple):
     against: Floats
     """By a rival's grade, two rows by one's own: how much likelier than usual that rival is,
     since the two cannot share a card, and the part of that in which one's own hand wins."""
+
+
+def is_graded(agent: tp.Agent) -> TypeGuard[Network]:
+    """Whether it answers for all these grades at once."""
+    return isinstance(agent, Network) and agent.knots == KNOTS
 
 
 def grade_of(strength: Floats) -> Rows:

@@ -42,7 +42,7 @@ MORE_PLAYERS = TWO_PLAYERS._replace(
     breadth=TWO_PLAYERS.breadth._replace(rival=0.06, blind_wanderer=0.4),
 )
 
-# A trained agent's faults lie behind long runs of blind bets, so every such run is tried. The
+# A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The
 # barrier's own blunders, made in large pots, would hide them if values were not greedy.
 ATTACK = Recipe(
     cooling_steps=4e6,

@@ -1,9 +1,9 @@
 """Teen Patti agents: baselines, training, evaluation and the two-player solver."""
 
 from .baselines import BASELINES as _BASELINES
-from .bots import bot
 from .evaluation import compare, evaluate, style, tournament
 from .loading import load
+from .policies.function import bot
 
 BASELINES = tuple(_BASELINES)
 """The names of the scripted baselines."""

@@ -1,20 +1,29 @@
 """From a name to an agent."""
 
+import os
+import re
+import sys
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import reduce
+from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import teenpatti_env as tp
+from teenpatti_env.core.tables import Floats, Masks
 from teenpatti_env.rules import resolve
 
 from . import shipped
 from .baselines import BASELINES
-from .folders import DESCRIPTION, WEIGHTS
-from .imported import import_agent, is_import, source_file
-from .saved import describe, load_agent
-from .sb3_model import load_model
+from .policies.function import Bot, blamed
+from .policies.sb3 import load_model
+from .storage.agents import describe, load_agent
+from .storage.locks import DESCRIPTION, WEIGHTS
 
-RUNS = Path("runs")
+_NAME = re.compile(r"\w[\w.-]*:\w[\w.]*")
 
 Name = str | PathLike[str]
 
@@ -88,9 +97,53 @@ def saved_folder(name: Name) -> Path | None:
     return path if path.is_dir() else None
 
 
-def latest_run() -> Path:
-    """The run under `runs/` whose agent was saved last."""
-    descriptions = list(RUNS.glob(f"*/{DESCRIPTION}"))
-    if not descriptions:
-        raise ValueError(f"there is no run under {RUNS}/: train one, or name an agent")
-    return max(descriptions, key=lambda path: path.stat().st_mtime_ns).parent
+def is_import(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
+@dataclass(frozen=True)
+class Imported:
+    name: str
+    rules: tp.Rules
+    agent: tp.Agent
+
+    def probabilities(self, observation: Floats, action_mask: Masks) -> Any:
+        with blamed(f"agent {self.name}"):
+            return self.agent.probabilities(observation, action_mask)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_agent, (self.name, self.rules)  # the object itself may not pickle
+
+
+def import_agent(name: str, rules: tp.Rules) -> tp.Agent:
+    """An agent, a bot, or a class that makes an agent with no arguments."""
+    module, path = _module(name), name.partition(":")[2]
+    try:
+        found: Any = reduce(getattr, path.split("."), module)
+    except AttributeError:
+        raise ValueError(f"agent {name}: {module.__name__} has nothing called {path}") from None
+    if isinstance(found, Bot):
+        return replace(found, name=name, boot=rules.boot)
+    if not callable(getattr(found, "probabilities", None)):
+        raise ValueError(
+            f"{name} is not an agent: give it a method probabilities(observation, action_mask),"
+            " or decorate a function with @teenpatti_agents.bot"
+        )
+    if isinstance(found, type):
+        with blamed(f"making agent {name}"):
+            found = found()
+    return Imported(name, rules, found)
+
+
+def source_file(name: str) -> Path | None:
+    file = getattr(_module(name), "__file__", None)
+    return Path(file) if file else None
+
+
+def _module(name: str) -> ModuleType:
+    # An installed script, unlike `python`, does not look in the current folder. Last, so that
+    # nothing there can stand in for a library.
+    if (here := os.fspath(Path.cwd())) not in sys.path:
+        sys.path.append(here)
+    with blamed(f"importing agent {name}"):
+        return import_module(name.partition(":")[0].removesuffix(".py"))

@@ -17,8 +17,8 @@ from teenpatti_agents.evaluation.contests import Duel, boots_a_hand
 from teenpatti_agents.evaluation.luck import PILOT_HANDS, fit_luck
 from teenpatti_agents.evaluation.moments import Estimate, Numbers
 from teenpatti_agents.evaluation.sitting import Block, Sitting
+from teenpatti_agents.seeds import Purpose, stream
 from teenpatti_agents.solver import exact_value
-from teenpatti_agents.streams import Purpose, stream
 
 TEXTBOOK = load("textbook")
 HANDS, ROUNDS = 262_144, 8

@@ -28,8 +28,8 @@ def gambit(game: Game) -> str:
     every = all_hands(3, lowest_card(game.rules))
     hands = list(zip(map(set, every.tolist()), game.hands.group_of.tolist(), strict=True))
     deals = Counter((a, b) for (x, a), (y, b) in product(hands, hands) if not x & y)
-    chances = " ".join(f'"{a}-{b}" {n}/{deals.total()}' for (a, b), n in deals.items())
-    lines = ['EFG 2 R "teen patti" { "0" "1" } ""', f'c "" 1 "" {{ {chances} }} 0']
+    probabilities = " ".join(f'"{a}-{b}" {n}/{deals.total()}' for (a, b), n in deals.items())
+    lines = ['EFG 2 R "teen patti" { "0" "1" } ""', f'c "" 1 "" {{ {probabilities} }} 0']
     numbers: list[dict[tuple[int, int], int]] = [{}, {}]
 
     def write(point: int, deal: tuple[int, int], outcome: int) -> None:

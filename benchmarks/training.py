@@ -3,8 +3,8 @@
 import tempfile
 from dataclasses import replace
 
+from teenpatti_agents.storage.runs import Progress
 from teenpatti_agents.training import Settings, train
-from teenpatti_agents.training.folder import Progress
 
 
 def rate(settings: Settings) -> float:

@@ -44,8 +44,8 @@ class Actor(Network):
         return super().forward(seen).masked_fill(illegal, -np.inf).softmax(-1), None
 
     def probabilities(self, observation: NDArray[Any], action_mask: NDArray[Any]) -> NDArray[Any]:
-        chances, _ = self({"observation": observation, "action_mask": action_mask})
-        return np.asarray(chances.detach())
+        probabilities, _ = self({"observation": observation, "action_mask": action_mask})
+        return np.asarray(probabilities.detach())
 
 
 def masked_table(rules: tp.Rules) -> gymnasium.Env[Any, Any]:

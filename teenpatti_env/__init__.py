@@ -1,20 +1,28 @@
 """Teen Patti for reinforcement learning: the game and its environments."""
 
+import sys
+
 import gymnasium
 import pettingzoo
 
 from .actions import Action, IllegalAction
-from .aec import env, raw_env
 from .agent import Agent, sample_actions
-from .collector import Collector, Transitions
+from .core.collector import Collector, Transitions
+from .core.tables import Tables, Turn
+from .core.view import Move, Outcome, Situation, View
 from .engine.fields import OBSERVATION_SIZE, OBSERVATION_VERSION, as_boots, as_count, fields
+from .engine.ranking import hand_name, hand_strength
+from .envs import gymnasium as gym_env
+from .envs import vector as vector_env
+from .envs.aec import env, raw_env
+from .envs.parallel import parallel_env
 from .history import History, HistoryError
-from .parallel import parallel_env
-from .ranking import hand_name, hand_strength
 from .rules import Rules
-from .tables import Tables, Turn
 from .text import parse_move, view_text
-from .view import Move, Outcome, Situation, View
+
+# Where saved Gymnasium specs look for the two environments.
+sys.modules[f"{__name__}.gym_env"] = gym_env
+sys.modules[f"{__name__}.vector_env"] = vector_env
 
 __version__ = "0.1.0"
 

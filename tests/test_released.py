@@ -44,7 +44,7 @@ def parameters(thing):
 def flags(command):
     with contextlib.redirect_stdout(io.StringIO()) as shown, contextlib.suppress(SystemExit):
         main([command, "--help"])
-    return sorted(set(re.findall(r"(?:^\W |\w, )(--[a-z][a-z0-9-]*)", shown.getvalue(), re.M)))
+    return sorted(set(re.findall(r"--[a-z][a-z0-9-]*", shown.getvalue())))
 
 
 def test_released_names_take_their_released_parameters():

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from teenpatti_env.actions import Action
-from teenpatti_env.engine.compiling import entry_point, inlined
-from teenpatti_env.engine.fields import Observation, ObservedSeat
+from teenpatti_env.compiled import Observation, ObservedSeat, entry_point, inlined
 from teenpatti_env.rules import MAX_PLAYERS
 
 from .scripted import boots, count, raise_or_stay, rivals, sideshow_partner, stay_in
@@ -24,10 +23,10 @@ RAISE_EDGE = 0.6  # raise when this share of the way from an even chance to a su
 
 
 @entry_point
-def play(views: Sequence[Observation], masks: Any, chances: Any) -> None:
+def play(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
     for row, view in enumerate(views):
         action = _seen(view, masks[row]) if view.seats[0].seen else _blind(view, masks[row])
-        chances[row, action] = 1
+        probabilities[row, action] = 1
 
 
 @inlined

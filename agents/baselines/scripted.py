@@ -1,20 +1,19 @@
-"""What turns a script into an agent, and what scripts have in common."""
+"""What turns a script into an agent, what scripts have in common, and the simplest ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teenpatti_env import as_boots, as_count
 from teenpatti_env.actions import Action
-from teenpatti_env.engine import fields
-from teenpatti_env.engine.compiling import inlined
-from teenpatti_env.engine.fields import OBSERVATION, Observation
+from teenpatti_env.compiled import OBSERVATION, Observation, entry_point, inlined
+from teenpatti_env.core.tables import Floats
 from teenpatti_env.rules import MAX_PLAYERS
-from teenpatti_env.tables import Floats
 
-from ..batches import checked_batch
+from ..policies.checks import checked_batch
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,9 @@ class Baseline:
 
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
-        chances = np.zeros(action_mask.shape, np.float32)
-        self.script(np.frombuffer(observation, OBSERVATION), action_mask, chances)
-        return chances
+        probabilities = np.zeros(action_mask.shape, np.float32)
+        self.script(np.frombuffer(observation, OBSERVATION), action_mask, probabilities)
+        return probabilities
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _by_name, (self.name,)  # a pickled script would be compiled again
@@ -44,12 +43,12 @@ class Uniform:
 
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         legal = checked_batch(observation, action_mask)[1].astype(np.float32)
-        chances: Floats = legal / legal.sum(axis=1, keepdims=True)
-        return chances
+        probabilities: Floats = legal / legal.sum(axis=1, keepdims=True)
+        return probabilities
 
 
-boots = inlined(fields.as_boots)
-count = inlined(fields.as_count)
+boots = inlined(as_boots)
+count = inlined(as_count)
 
 
 @inlined
@@ -82,3 +81,40 @@ def sideshow_partner(view: Observation) -> int:
             if view.asked:
                 break
     return partner
+
+
+# The share of classic hands below a pair. Other variants and decks play the same share.
+BELOW_A_PAIR = 16_440 / 22_100
+
+
+@entry_point
+def caller(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
+    """Looks, then always chaals. Accepts sideshows."""
+    for row, view in enumerate(views):
+        action = Action.LOOK if masks[row, Action.LOOK] else Action.CHAAL
+        probabilities[row, Action.ACCEPT if view.asked else action] = 1
+
+
+@entry_point
+def raiser(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
+    """Raises whenever it may, and looks only when it must. Refuses sideshows."""
+    for row, view in enumerate(views):
+        probabilities[row, Action.REFUSE.value if view.asked else raise_or_stay(masks[row])] = 1
+
+
+@entry_point
+def blind(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
+    """Chaals blind as long as allowed, then goes on with the better half of hands."""
+    for row, view in enumerate(views):
+        weak = view.seats[0].seen and view.strength < 0.5
+        action = Action.PACK.value if weak else stay_in(masks[row])
+        probabilities[row, Action.ACCEPT.value if view.asked else action] = 1
+
+
+@entry_point
+def tight(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
+    """Looks, and chaals with a pair or better. Accepts sideshows."""
+    for row, view in enumerate(views):
+        action = Action.CHAAL if view.strength > BELOW_A_PAIR else Action.PACK
+        action = Action.LOOK if masks[row, Action.LOOK] else action
+        probabilities[row, Action.ACCEPT if view.asked else action] = 1

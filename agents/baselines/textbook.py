@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from teenpatti_env.actions import Action
-from teenpatti_env.engine.compiling import entry_point, inlined
-from teenpatti_env.engine.fields import Observation
+from teenpatti_env.compiled import Observation, entry_point, inlined
 from teenpatti_env.rules import MAX_PLAYERS
 
 from .scripted import boots, raise_or_stay, rivals, stay_in
@@ -25,10 +24,10 @@ COMMITTED, BLUFFS = 8, 0.6
 
 
 @entry_point
-def play(views: Sequence[Observation], masks: Any, chances: Any) -> None:
+def play(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
     for row, view in enumerate(views):
         action = _seen(view, masks[row]) if view.seats[0].seen else _blind(view, masks[row])
-        chances[row, action] = 1
+        probabilities[row, action] = 1
 
 
 @inlined

@@ -8,7 +8,7 @@ import tyro
 from .. import BASELINES
 from ..evaluation.effort import Effort, Switch
 from ..evaluation.study import Command, Study
-from ..loading import latest_run
+from ..storage.runs import latest_run
 from .flags import parse
 from .studies import StudyFlags, repeat, run
 

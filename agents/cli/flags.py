@@ -14,7 +14,7 @@ import tyro
 import teenpatti_env as tp
 from teenpatti_env.rules import FIELDS, resolve
 
-from ..folders import RESERVED
+from ..storage.locks import RESERVED
 
 T = TypeVar("T")
 

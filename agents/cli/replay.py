@@ -7,8 +7,7 @@ from pathlib import Path
 import tyro
 
 import teenpatti_env as tp
-from teenpatti_env.rendering.gif import write_gif
-from teenpatti_env.rendering.replaying import Replay
+from teenpatti_env.rendering.replay import Replay, write_gif
 from teenpatti_env.rules import differences
 
 from ..playing.stepping import step_through

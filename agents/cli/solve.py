@@ -8,9 +8,9 @@ from pathlib import Path
 
 from teenpatti_env.rules import summary
 
-from ..files import write_json
-from ..folders import SOLVER_CHECKPOINT
 from ..solver.cfr import Status, rules_in, solve
+from ..storage.files import write_json
+from ..storage.locks import SOLVER_CHECKPOINT
 from .flags import TableFlags, check_writable, parse
 from .output import console, lazy_progress
 

@@ -16,8 +16,8 @@ from ..evaluation.blocks import pool
 from ..evaluation.record import Record, changes, read_record, record_of, same_numbers
 from ..evaluation.report import page
 from ..evaluation.study import Findings, Study, conduct
-from ..files import write_json
 from ..loading import own_rules, runs_code, saved_folder
+from ..storage.files import write_json
 from .flags import TableFlags, check_writable
 from .output import console, lazy_progress
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..folders import PLAN
+from ..storage.locks import PLAN
+from ..storage.runs import Progress, latest_folder, read_plan
 from ..training import Settings, train
-from ..training.folder import Progress, latest_folder, read_plan
 from . import evaluate
 from .flags import TableFlags, parse
 from .output import console, lazy_progress
@@ -33,7 +33,7 @@ def main(arguments: Sequence[str]) -> None:
     # A run that was stopped before it had written its plan starts again from the same flags.
     only_resume = flags.given <= {"resume", "out", "evaluation"}
     if flags.resume and folder and ((folder / PLAN).exists() or only_resume):
-        own_rules, planned = read_plan(folder)
+        own_rules, planned = read_plan(folder, Settings)
         if flags.given & {"minutes", "steps"}:
             planned = replace(planned, minutes=None, steps=None)
         rules, settings = flags.rules(own_rules), replace(planned, **flags.typed(flags.training))

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.checks import whole_number
-from teenpatti_env.engine.setup import substream
+from teenpatti_env.seeds import substream
 
 from .moments import Moments, Numbers
 from .sitting import Block

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
 
-from ..streams import Purpose, stream
+from ..seeds import Purpose, stream
 from .blocks import Contest, Progress, measure
 from .contests import Duel, Panel, boots_a_hand
 from .luck import fit_luck

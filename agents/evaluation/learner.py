@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from teenpatti_env.tables import Floats
+from teenpatti_env.core.tables import Floats
 
 _MOMENTUM, _SMOOTHING = 0.9, 0.99
 

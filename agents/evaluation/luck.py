@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.engine.setup import substream
-from teenpatti_env.engine.table import PACKED
-from teenpatti_env.seating import Decisions
-from teenpatti_env.tables import Floats, Rows
+from teenpatti_env.compiled import PACKED
+from teenpatti_env.core.seating import Decisions
+from teenpatti_env.core.tables import Floats, Rows
+from teenpatti_env.seeds import substream
 
-from .hindsight import card_width, describe, full_width
 from .learner import Learner
 from .moments import Numbers
+from .privileged import card_width, full_width, value_features
 from .sitting import Block, Draw, Sitting
 
 PILOT_HANDS = 65_536
@@ -61,7 +61,7 @@ class Luck:
         spare = block.dealt(sitting.tables.rules, Draw.SPARE_CARDS)
         for _ in range(SPARE_DEALS):
             luck -= self._worth(spare, sitting.rows // sitting.players, sitting) / SPARE_DEALS
-            spare._restart(spare._all)
+            spare.restart()
 
         def watch(decisions: Decisions) -> None:
             rows, inputs, surprise = _draws(sitting, decisions)
@@ -71,7 +71,7 @@ class Luck:
         return luck * self.unit
 
     def _worth(self, tables: tp.Tables, rows: Rows, sitting: Sitting) -> Floats:
-        inputs = describe(tables, rows, sitting.hero, card_width(sitting.players))
+        inputs = value_features(tables, rows, sitting.hero, card_width(sitting.players))
         return self.cards.layers(inputs)[-1][:, 0]
 
 
@@ -119,7 +119,7 @@ def _pilot(
 
 
 def _batches(sitting: Sitting) -> list[_Batch]:
-    cards = describe(sitting.tables, sitting.rows, sitting.hero, card_width(sitting.players))
+    cards = value_features(sitting.tables, sitting.rows, sitting.hero, card_width(sitting.players))
     made: list[Draws] = []
     sitting.play_out(lambda decisions: made.append(_draws(sitting, decisions)))
     rows, inputs, surprise = map(np.concatenate, zip(*made, strict=True))
@@ -133,15 +133,15 @@ def _batches(sitting: Sitting) -> list[_Batch]:
 
 
 def _draws(sitting: Sitting, decisions: Decisions) -> Draws:
-    rows, chances = decisions.rows, decisions.probabilities
+    rows, probabilities = decisions.rows, decisions.probabilities
     # Once the hero has packed, nothing changes its result.
-    at_stake = sitting.tables._table.hand.status[rows, sitting.hero[rows]] != PACKED
-    matter = np.flatnonzero(at_stake & (chances.max(axis=1) < _CERTAIN))
-    rows, chances = rows[matter], chances[matter]
-    chances /= chances.sum(axis=1, keepdims=True)  # as the draw does
+    at_stake = sitting.tables.columns.hand.status[rows, sitting.hero[rows]] != PACKED
+    matter = np.flatnonzero(at_stake & (probabilities.max(axis=1) < _CERTAIN))
+    rows, probabilities = rows[matter], probabilities[matter]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)  # as the draw does
     width = full_width(sitting.players) + ACTIONS
-    inputs = describe(sitting.tables, rows, sitting.hero[rows], width)
-    inputs[:, -ACTIONS:] = chances
-    surprise = -chances
+    inputs = value_features(sitting.tables, rows, sitting.hero[rows], width)
+    inputs[:, -ACTIONS:] = probabilities
+    surprise = -probabilities
     surprise[np.arange(len(rows)), decisions.actions[matter]] += 1
     return Draws(rows, inputs, surprise)

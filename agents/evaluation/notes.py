@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.engine.table import BETTING
-from teenpatti_env.game import Game
-from teenpatti_env.seating import Decisions
-from teenpatti_env.tables import Flags, Rows
+from teenpatti_env.compiled import BETTING
+from teenpatti_env.core.game import Game
+from teenpatti_env.core.seating import Decisions
+from teenpatti_env.core.tables import Flags, Rows
 
 from .sitting import HERO, Block, Sitting
 
@@ -31,13 +31,13 @@ class Notes(Sitting):
         self._recover_overwritten()
 
     def replay(self, row: int) -> Game:
-        game = self._start._game(row)
+        game = self._start.take([row]).follow(0)[0]
         for action in self.moves["action"][self.moves["row"] == row].tolist():
             game.step(action)
         return game
 
     def play(self, rows: Rows, actions: Rows) -> Flags:
-        table = self.tables._table
+        table = self.tables.columns
         played = table.hands_played[rows]
         self._note("moves", row=rows.astype(np.int32), action=actions.astype(np.int8))
         hand_ended = super().play(rows, actions)
@@ -69,7 +69,7 @@ class Notes(Sitting):
             endings["strength"][place] = tp.hand_strength(cards, rules, turn_up)
 
     def _watch(self, decisions: Decisions) -> None:
-        table, rows, actions = self.tables._table, decisions.rows, decisions.actions
+        table, rows, actions = self.tables.columns, decisions.rows, decisions.actions
         hand, hero, asker = table.hand, self.hero[rows], table.betting.asker[rows]
         asker_wins = hand.strength[rows, asker] > hand.strength[rows, decisions.seats]
         answered = (actions >= tp.Action.ACCEPT) & ((asker == hero) | (decisions.seats == hero))

@@ -12,11 +12,11 @@ import numba
 import numpy as np
 
 import teenpatti_env as tp
-from teenpatti_env.engine.dealing import SHUFFLE_VERSION
+from teenpatti_env.compiled import SHUFFLE_VERSION
 from teenpatti_env.rules import resolve
 
-from ..files import read_json
 from ..loading import defining_file
+from ..storage.files import read_json
 from .effort import Effort
 from .study import Findings, Study
 

@@ -9,7 +9,7 @@ from typing import Any
 from teenpatti_env.rules import summary
 
 from ..loading import saved_folder
-from ..saved import describe
+from ..storage.agents import describe
 from . import charts, sheets
 from .notable import Notable
 from .record import Record

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 import teenpatti_env as tp
-from teenpatti_env.engine.setup import substream
-from teenpatti_env.engine.table import SITTING_OUT
-from teenpatti_env.seating import Decisions, Seating
-from teenpatti_env.tables import Flags, Rows
+from teenpatti_env.compiled import SITTING_OUT
+from teenpatti_env.core.seating import Decisions, Seating
+from teenpatti_env.core.tables import Flags, Rows
+from teenpatti_env.seeds import substream
 
-from ..bots import seated
-from ..memoryless import SpotChecked
+from ..policies.checks import SpotChecked
+from ..policies.function import seated
 from .moments import Numbers
 
 HERO = 1  # in a duel: the agent being measured, among copies of agent 0
@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
     def dealt(self, rules: tp.Rules, draw: Draw = Draw.CARDS) -> tp.Tables:
         tables = tp.Tables(self.deals, rules, substream(self.seed, draw), autoreset=False)
-        tables._restart(tables._all)
+        tables.restart()
         return tables
 
 
@@ -79,7 +79,7 @@ class Sitting(Seating):
         return hand_ended
 
     def _count_hands(self, rows: Rows) -> None:
-        table, seats = self.tables._table, slice(self.players)
+        table, seats = self.tables.columns, slice(self.players)
         ended = table.hands_played[rows] - self._counted[rows]
         self._counted[rows] += ended
         # Hands that need no decision end in the same step, and only the last leaves a record.
@@ -90,7 +90,7 @@ class Sitting(Seating):
 
     def boots(self) -> Numbers:
         """What each seat has won. From the chips, since `reward="win"` does not pay them."""
-        table = self.tables._table
+        table = self.tables.columns
         gained = table.chips[:, : self.players] - table.rules.chips[:, None]
         boots: Numbers = gained / self.tables.rules.boot
         return boots

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 import teenpatti_env as tp
 from teenpatti_env.agent import name_of
 from teenpatti_env.checks import whole_number
-from teenpatti_env.ranking import strength_name
+from teenpatti_env.compiled import strength_name
 from teenpatti_env.rules import resolve
 from teenpatti_env.variants.classic import CATEGORIES
 
-from ..streams import Purpose, stream
+from ..seeds import Purpose, stream
 from .effort import STYLE, default_deals
 from .moments import Estimate
 from .notable import Notable, notable

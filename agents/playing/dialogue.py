@@ -8,7 +8,7 @@ from teenpatti_env.rendering.ansi import table_lines
 from teenpatti_env.text.phrases import legal_text
 from teenpatti_env.text.prompt import move_lines, rules_text
 
-from ..interrupts import deferred_interrupts
+from ..storage.locks import deferred_interrupts
 from .match import PERSON, Match
 from .opponents import Player
 from .terminal import listen, say

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.agent import ask
-from teenpatti_env.game import Game
+from teenpatti_env.core.game import Game
 from teenpatti_env.rendering.ansi import aligned, news_lines
-from teenpatti_env.rendering.replaying import latest_views
+from teenpatti_env.rendering.replay import latest_views
 from teenpatti_env.text.phrases import seat_names
 
-from ..interrupts import deferred_interrupts
+from ..storage.locks import deferred_interrupts
 from .opponents import Player
 
 PERSON = 0
@@ -56,8 +56,8 @@ class Match:
         return [f"... and {untold:,} more like that"] * (untold > 0) + self.news()
 
     def opponent_move(self) -> int:
-        chances = self._probabilities(self._opponents[self.game.seat].agent)
-        return int(tp.sample_actions(chances, self._rng)[0])
+        probabilities = self._probabilities(self._opponents[self.game.seat].agent)
+        return int(tp.sample_actions(probabilities, self._rng)[0])
 
     def news(self) -> list[str]:
         """What the first deal, or the latest move, brought."""
@@ -74,9 +74,11 @@ class Match:
         return lines
 
     def hint(self, adviser: Player) -> str:
-        chances = self._probabilities(adviser.agent)[0]
-        likeliest = sorted(self.view.legal, key=lambda action: -chances[action])
-        moves = ", ".join(f"{action.name.lower()} {chances[action]:.0%}" for action in likeliest)
+        probabilities = self._probabilities(adviser.agent)[0]
+        likeliest = sorted(self.view.legal, key=lambda action: -probabilities[action])
+        moves = ", ".join(
+            f"{action.name.lower()} {probabilities[action]:.0%}" for action in likeliest
+        )
         return f"In your seat {adviser.name} would play: {moves}"
 
     def standings(self) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 
 from teenpatti_env.rendering import table_text
 from teenpatti_env.rendering.ansi import news_lines, table_lines
-from teenpatti_env.rendering.replaying import Replay
+from teenpatti_env.rendering.replay import Replay
 from teenpatti_env.text.phrases import seat_names
 
 from .terminal import listen, say

@@ -5,7 +5,7 @@ from pathlib import Path
 import teenpatti_env as tp
 from teenpatti_env.rules import differences, summary
 
-from ..saved import describe
+from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained")
 PRETRAINED = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits

@@ -10,12 +10,11 @@ from typing import NamedTuple
 import teenpatti_env as tp
 from teenpatti_env.rules import resolve, summary
 
-from ..files import read_tensors, write_tensors
-from ..folders import SOLVER_CHECKPOINT as CHECKPOINT
-from ..folders import check_unused, locked
-from ..interrupts import deferred_interrupts
-from ..saved import save_agent
-from ..strategy import Strategy
+from ..policies.tabular import Strategy
+from ..storage.agents import save_agent
+from ..storage.files import read_tensors, write_tensors
+from ..storage.locks import SOLVER_CHECKPOINT as CHECKPOINT
+from ..storage.locks import check_unused, deferred_interrupts, locked
 from .game import Game
 
 # After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by

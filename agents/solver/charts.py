@@ -10,7 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.cards import card_names
 from teenpatti_env.checks import require
 
-from ..strategy import CHOICES
+from ..policies.tabular import CHOICES
 from .lessons import Lessons, Spot
 
 require("matplotlib", "report")
@@ -61,8 +61,8 @@ def _seen(lessons: Lessons, spots: list[Spot]) -> Figure:
     grid: Any = figure.subplots(rows, 3, sharey=True)
     for axes, spot in zip(grid.flat, spots, strict=False):
         held, bottom = np.bincount(band, spot.holding, _BANDS), np.zeros(_BANDS)
-        for action, chances in enumerate(spot.chances):
-            taken = np.bincount(band, spot.holding * chances, _BANDS)
+        for action, probabilities in enumerate(spot.probabilities):
+            taken = np.bincount(band, spot.holding * probabilities, _BANDS)
             shares = 100 * taken / np.where(held > 1e-4, held, np.inf)  # blank where never held
             edges = np.arange(_BANDS) / _BANDS
             axes.bar(edges, shares, 1 / _BANDS, bottom, align="edge", color=_COLOURS[action])

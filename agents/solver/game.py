@@ -10,11 +10,11 @@ import numpy as np
 import teenpatti_env as tp
 from teenpatti_env.agent import ask
 from teenpatti_env.checks import whole_number
-from teenpatti_env.tables import Floats, Rows
+from teenpatti_env.core.tables import Floats, Rows
 
-from ..bots import seated
-from ..memoryless import SpotChecked
-from ..strategy import CHOICES, Strategy, betting_keys, hand_keys, rounded
+from ..policies.checks import SpotChecked
+from ..policies.function import seated
+from ..policies.tabular import CHOICES, Strategy, betting_keys, hand_keys, rounded
 from . import memory
 from .hands import PARTS, Hands
 from .showdowns import against_every_hand
@@ -66,24 +66,24 @@ class Game:
         start, actions = self._layout.start[point, 0], self.legal[point].sum()
         return table[start : start + actions * self.width[point]].reshape(actions, -1)
 
-    def chances(self, table: Floats, point: int) -> Floats:
+    def probabilities(self, table: Floats, point: int) -> Floats:
         """The probabilities that a table of weights stands for there, by action and hand."""
         weights = self.at(table, point)
         weights = np.where(weights.any(axis=0), weights, np.float32(1))
-        chances = np.zeros((CHOICES, weights.shape[1]), np.float32)
-        chances[self.legal[point]] = weights / weights.sum(axis=0)
-        return chances
+        probabilities = np.zeros((CHOICES, weights.shape[1]), np.float32)
+        probabilities[self.legal[point]] = weights / weights.sum(axis=0)
+        return probabilities
 
     def reaches(self, table: Floats) -> Iterator[tuple[int, Floats, Floats]]:
-        """Each point, the chance by seat and hand that the seat plays to it, and its `chances`."""
+        """Each point, each seat's reach of it by hand, and its `probabilities`."""
         waiting = [(0, np.ones((2, len(self.hands)), np.float32))]
         while waiting:
             point, reach = waiting.pop()
-            chances = self.chances(table, point)
-            yield point, reach, chances
+            probabilities = self.probabilities(table, point)
+            yield point, reach, probabilities
             for action in np.flatnonzero(self.tree.child[point] >= 0):
                 onward = reach.copy()
-                onward[self.tree.seat[point]] *= chances[action]
+                onward[self.tree.seat[point]] *= probabilities[action]
                 waiting.append((int(self.tree.child[point, action]), onward))
 
     def value(
@@ -136,8 +136,8 @@ class Game:
         masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
         for point, mask in enumerate(masks):
             rows = self.observations(point)
-            chances = ask(checked, rows, np.tile(mask, (len(rows), 1)))
-            self.at(table, point)[:] = chances.T[mask != 0]
+            probabilities = ask(checked, rows, np.tile(mask, (len(rows), 1)))
+            self.at(table, point)[:] = probabilities.T[mask != 0]
         checked.check()
         return table
 
@@ -146,12 +146,12 @@ class Game:
         first_row = self.width.cumsum() - self.width
         kind: type[np.unsignedinteger[Any]] = np.uint8 if compact else np.uint16
         steps = np.zeros((CHOICES, self.width.sum()), kind).T
-        for point, reach, chances in self.reaches(table):
+        for point, reach, probabilities in self.reaches(table):
             if compact and self.width[point] > 1:  # hands that hardly get here just chaal
                 hardly = reach[self.tree.seat[point]] < _HARDLY
-                chances[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
+                probabilities[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
             rows = slice(first_row[point], first_row[point] + self.width[point])
-            steps[rows] = rounded(chances.T, steps.dtype)
+            steps[rows] = rounded(probabilities.T, steps.dtype)
         points = betting_keys(self._observation)
         assert len(np.unique(points)) == len(self), "observations must tell the points apart"
         return Strategy(points, first_row, hand_keys(self.hands.observation), steps, name)

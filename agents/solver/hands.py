@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.cards import Cards, all_hands
-from teenpatti_env.ranking import worth
+from teenpatti_env.compiled import worth
+from teenpatti_env.core.tables import Floats
 from teenpatti_env.rules import lowest_card
-from teenpatti_env.tables import Floats
 
-from ..strategy import hand_keys
+from ..policies.tabular import hand_keys
 
 # Two hands cannot share a card. Those that would are taken out by inclusion and exclusion over
 # a hand's three cards and three pairs of cards. Up to suits there are 13 cards and 169 pairs.

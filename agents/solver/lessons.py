@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import teenpatti_env as tp
-from teenpatti_env.tables import Floats
+from teenpatti_env.core.tables import Floats
 
-from ..strategy import CHOICES
+from ..policies.tabular import CHOICES
 from .game import NO_TABLE, Game
 
 Line = tuple[tuple[int, tp.Action], ...]
@@ -29,13 +29,13 @@ class Spot:
     """The share of hands that get here, leaving card removal aside."""
     holding: Floats
     """By hand: the chance that the seat holds it here."""
-    chances: Floats
+    probabilities: Floats
     """By action and hand."""
 
     @property
     def overall(self) -> Floats:
         """How often each action is taken."""
-        overall: Floats = (self.chances * self.holding).sum(axis=1)
+        overall: Floats = (self.probabilities * self.holding).sum(axis=1)
         return overall
 
 
@@ -65,7 +65,7 @@ class Lessons:
         total = np.zeros(CHOICES, np.float32)
         for spot in self.spots:
             if spot.seen and self.game.tree.seen[spot.point, 1 - spot.seat] == against_seen:
-                total += spot.frequency * (spot.chances[:, hands] @ spot.holding[hands])
+                total += spot.frequency * (spot.probabilities[:, hands] @ spot.holding[hands])
         return total / total.sum() if total.any() else None
 
     def cost_of_packing(self, hands: np.ndarray, against_seen: bool) -> float:
@@ -88,11 +88,13 @@ class Lessons:
     def _spots(self) -> Iterator[Spot]:
         game, lines = self.game, self.game.tree.lines()
         share = game.hands.removal.share
-        for point, reach, chances in game.reaches(self.table):
+        for point, reach, probabilities in game.reaches(self.table):
             seat, frequency = int(game.tree.seat[point]), float(np.prod(reach @ share))
             answers = len(lines[point]) <= 4 and reach[seat] @ share > 0.5
             if frequency >= 1e-5 or answers:
                 view, holding = tp.fields(game.observations(point)[0]), reach[seat] * share
                 pot, stake = (round(float(tp.as_boots(each)), 2) for each in (view.pot, view.stake))
                 seen, holding = bool(game.width[point] > 1), holding / holding.sum()
-                yield Spot(point, lines[point], seat, seen, pot, stake, frequency, holding, chances)
+                yield Spot(
+                    point, lines[point], seat, seen, pot, stake, frequency, holding, probabilities
+                )

@@ -6,10 +6,10 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.cards import card_names
+from teenpatti_env.core.tables import Floats
 from teenpatti_env.rules import resolve
-from teenpatti_env.tables import Floats
 
-from ..strategy import Strategy
+from ..policies.tabular import Strategy
 from .game import NO_TABLE, Game
 
 _TABLES = 4  # the agent, the response as a table and as an agent, and regrets
@@ -70,10 +70,10 @@ def _leaks(game: Game, table: Floats, response: Floats, count: int) -> list[Leak
     for seat in (0, 1):
         game.value(seat, table, response, regrets)
     worst: list[tuple[float, int, Floats]] = []
-    for point, reach, chances in game.reaches(table):
+    for point, reach, probabilities in game.reaches(table):
         regret, own_reach = game.at(regrets, point), reach[game.tree.seat[point]]
         # By action played, action that is better, and hand; halved, for the seat.
-        loss = (regret.max(axis=0) - regret) * chances[game.legal[point]]
+        loss = (regret.max(axis=0) - regret) * probabilities[game.legal[point]]
         loss *= own_reach[0] / 2 if loss.shape[1] == 1 else own_reach * game.hands.removal.share / 2
         is_best = regret.argmax(axis=0) == np.arange(len(regret))[:, None]
         swaps = loss[:, None] * is_best

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teenpatti_env.engine.compiling import entry_point, inlined
+from teenpatti_env.compiled import entry_point, inlined
 
 from .hands import Removal
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.tables import Floats, Rows
+from teenpatti_env.core.tables import Floats, Rows
 from teenpatti_env.variants import VARIANTS
 
-from ..strategy import CHOICES
+from ..policies.tabular import CHOICES
 
 ENDS, ILLEGAL = -1, -2  # in place of a child
 MAX_DEPTH = 1000
@@ -91,7 +91,7 @@ def build(rules: tp.Rules) -> tuple[Tree, Floats]:
     tables, levels, observations, numbered = _opening(rules), [], [], 1
     while True:
         observation, mask = (each[::3] for each in tables.observe())
-        seat, seen = tables.seat[::3].astype(np.int8), tables._table.betting.seen[::3, :2] != 0
+        seat, seen = tables.seat[::3].astype(np.int8), tables.columns.betting.seen[::3, :2] != 0
         parents, actions = np.nonzero(mask)
         tables = tables.take(_three_deals(parents))
         turn = tables.step(actions.repeat(3))
@@ -124,7 +124,7 @@ def _three_deals(points: Rows) -> Rows:
 
 def _positions(tables: tp.Tables) -> Rows:
     """All that the rest of the betting depends on."""
-    table, rules = tables._table, tables.rules
+    table, rules = tables.columns, tables.rules
     betting = table.betting
     columns = [table.seat, table.hand.pot, betting.stake, betting.seen]
     if rules.blind_limit is not None:

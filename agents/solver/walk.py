@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teenpatti_env.engine.compiling import entry_point, inlined
-from teenpatti_env.tables import Floats, Rows
+from teenpatti_env.compiled import entry_point, inlined
+from teenpatti_env.core.tables import Floats, Rows
 
-from ..strategy import CHOICES
+from ..policies.tabular import CHOICES
 from .hands import PARTS, Removal
 from .showdowns import collect, compare, fill
 from .tree import ENDS, ILLEGAL, Tree
@@ -53,7 +53,7 @@ class Scratch(NamedTuple):
     point: Rows
     action: Rows
     reach: Floats
-    chances: Floats
+    probabilities: Floats
     values: Floats
     value: Floats
     spare: Floats
@@ -65,7 +65,7 @@ class Scratch(NamedTuple):
             point=np.zeros(depth, np.int64),
             action=np.zeros(depth, np.int64),
             reach=np.zeros((depth, hands), np.float32),
-            chances=np.zeros((depth, CHOICES, hands), np.float32),
+            probabilities=np.zeros((depth, CHOICES, hands), np.float32),
             values=np.zeros((depth, CHOICES, hands), np.float32),
             value=np.zeros(hands, np.float32),
             spare=np.zeros((3, hands), np.float32),
@@ -121,7 +121,7 @@ def walk(
 @inlined
 def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) -> None:
     """Each action's chance with each hand: regret matching."""
-    point, chances, total = work.point[depth], work.chances[depth], work.spare[0]
+    point, probabilities, total = work.point[depth], work.probabilities[depth], work.spare[0]
     table = job.own if tree.seat[point] == job.seat else job.opponent
     if not len(table):
         return
@@ -130,14 +130,14 @@ def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) ->
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
             legal += 1
-            stored, chance = table[layout.start[point, action] :], chances[action]
+            stored, chance = table[layout.start[point, action] :], probabilities[action]
             for hand in range(width):
                 chance[hand] = max(stored[hand], _ZERO)
                 total[hand] += chance[hand]
     uniform = np.float32(1 / legal)
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
-            chance = chances[action]
+            chance = probabilities[action]
             for hand in range(width):
                 chance[hand] = chance[hand] / total[hand] if total[hand] > 0 else uniform
             if width == 1:
@@ -146,7 +146,11 @@ def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) ->
 
 @inlined
 def _pass_reach(work: Scratch, depth: int, action: int, opponents: bool) -> bool:
-    above, below, chance = work.reach[depth], work.reach[depth + 1], work.chances[depth, action]
+    above, below, chance = (
+        work.reach[depth],
+        work.reach[depth + 1],
+        work.probabilities[depth, action],
+    )
     if not opponents:
         _set(below, above)
         return True
@@ -168,7 +172,7 @@ def _opponents_point(
     for each in (wins, ties, losses):
         fill(each, _ZERO)
     for action in range(CHOICES):
-        chance, child = work.chances[depth, action], tree.child[point, action]
+        chance, child = work.probabilities[depth, action], tree.child[point, action]
         if child != ILLEGAL and len(job.average):
             average = job.average[layout.start[point, action] :]
             for hand in range(width):
@@ -222,7 +226,7 @@ def _play_as_told(
     fill(out, _ZERO)
     for action in range(CHOICES):
         if tree.child[point, action] != ILLEGAL:
-            chance, value = work.chances[depth, action], work.values[depth, action]
+            chance, value = work.probabilities[depth, action], work.values[depth, action]
             for hand in range(len(out)):
                 out[hand] += chance[hand] * value[hand]
     for action in range(CHOICES):

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import teenpatti_env as tp
 
-from ..network import Network
-from .folder import Progress
+from ..policies.network import Network
+from ..ranges.buckets import is_graded
+from ..storage.runs import Progress
+from .distributed import Ranks
 from .league import League
 from .loop import timed_update, use_threads
 from .models import adopt
-from .ranges.grades import is_graded
 from .ranges.learner import RangeLearner
-from .ranks import Ranks
 from .selfplay import self_play
 from .settings import Settings
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 import teenpatti_env as tp
 from teenpatti_env.agent import name_of
 
-from ..network import Network, Tensors
+from ..policies.network import Network, Tensors
+from ..ranges.traversal import LEARNER
 from .trainer import prefixed, under
 
-LEARNER = 0  # in a seating; the league's members follow
 PAST_VERSIONS = 3
 MEMORY = 0.98  # of results, from one update to the next
 TEAMMATES = 0.25  # the chance that another seat at a league table is the learner's too
@@ -44,7 +44,7 @@ class League:
         """Who sits where: one member in most seats of a league table, the learner in the rest."""
         seating = np.full((tables, players), LEARNER)
         if self.members:
-            member = 1 + rng.choice(len(self.members), (tables, 1), p=self._chances())
+            member = 1 + rng.choice(len(self.members), (tables, 1), p=self._probabilities())
             theirs = np.arange(players) != rng.integers(players, size=(tables, 1))
             if not self.solo:
                 theirs &= rng.random((tables, 1)) < self.share
@@ -71,11 +71,11 @@ class League:
         means: NDArray[np.float64] = self._results[0] / self._results[1].clip(1)
         return means[: len(self.members)]
 
-    def _chances(self) -> NDArray[np.float64]:
+    def _probabilities(self) -> NDArray[np.float64]:
         """The worse the learner does against a member, the more often they meet."""
         weights = 1 / (2 + self._means().argsort().argsort())
-        chances: NDArray[np.float64] = weights / weights.sum()
-        return chances
+        probabilities: NDArray[np.float64] = weights / weights.sum()
+        return probabilities
 
     def state(self) -> Tensors:
         state: Tensors = {"results": self._results}

@@ -10,8 +10,8 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 import teenpatti_env as tp
 
-from ..network import Network
-from .folder import Progress
+from ..policies.network import Network
+from ..storage.runs import Progress
 from .settings import Settings
 
 _GROWTH = 1.03  # between points of the curve, so that a long run's stays short

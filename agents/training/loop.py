@@ -4,6 +4,7 @@ import pickle
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
@@ -12,16 +13,16 @@ from threadpoolctl import threadpool_limits
 import teenpatti_env as tp
 from teenpatti_env.checks import require
 
-from ..folders import CHECKPOINT, PLAN, check_unused, locked
-from ..interrupts import deferred_interrupts
 from ..loading import load
-from . import folder as files
-from .folder import Progress
+from ..storage import runs
+from ..storage.agents import save_agent
+from ..storage.locks import CHECKPOINT, PLAN, check_unused, deferred_interrupts, locked
+from ..storage.runs import Progress
+from .distributed import Ranks
 from .league import League
 from .log import Log
-from .ranks import Ranks
 from .selfplay import self_play
-from .settings import Settings
+from .settings import Settings, command
 from .trainer import Diverged, Trainer
 
 
@@ -42,10 +43,10 @@ def run(
 
         start = b""
         if log:
-            folder = folder or files.new_folder(settings.algo)
+            folder = folder or runs.new_folder(settings.algo)
             stack.enter_context(locked(folder))
-            start = pickle.dumps((folder, *files.read_checkpoint(folder)))
-            files.write_plan(folder, rules, settings)
+            start = pickle.dumps((folder, *runs.read_checkpoint(folder)))
+            runs.write_plan(folder, rules, asdict(settings))
         folder, state, progress = pickle.loads(ranks.from_first(start))
         assert isinstance(folder, Path)
         if state:
@@ -58,8 +59,10 @@ def run(
 
         def save() -> None:
             if log:
-                files.write_checkpoint(folder, trainer.state(), progress)
-                files.write_agent(folder, trainer.agent(), rules, settings, progress)
+                runs.write_checkpoint(folder, trainer.state(), progress)
+                made = {"seed": settings.seed, "command": command(rules, settings, progress.steps)}
+                details = {"settings": asdict(settings)} | made | asdict(progress)
+                save_agent(folder, trainer.agent(), rules, **details)
 
         interrupted = stack.enter_context(deferred_interrupts())
         saved_at = progress.seconds

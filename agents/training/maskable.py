@@ -13,8 +13,8 @@ import teenpatti_env as tp
 from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
 
 from ..loading import load
-from ..network import Network, Tensors
-from ..streams import Purpose, stream
+from ..policies.network import Network, Tensors
+from ..seeds import Purpose, stream
 from .models import Inputs, export
 from .settings import Settings
 from .trainer import Diverged, check_weights, learning_state, restore_learning
@@ -53,7 +53,7 @@ class _Mix(TeenPattiVecEnv):
         """Returns the recent mean reward against each opponent."""
         means: NDArray[np.float64] = self.results[0] / self.results[1].clip(1)
         weights = 1 / (0.05 + (means / self._unit).clip(0))
-        self._tables.chances = weights / weights.sum()
+        self._tables.probabilities = weights / weights.sum()
         self.results *= MEMORY
         return means
 

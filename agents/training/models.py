@@ -9,7 +9,7 @@ from torch import nn
 
 import teenpatti_env as tp
 
-from ..network import Network
+from ..policies.network import Network
 
 
 class Inputs(nn.Module):

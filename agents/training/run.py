@@ -9,8 +9,8 @@ import teenpatti_env as tp
 from teenpatti_env.checks import require
 from teenpatti_env.rules import differences, resolve
 
-from ..folders import PLAN
-from .folder import Progress, read_plan
+from ..storage.locks import PLAN
+from ..storage.runs import Progress, read_plan
 from .settings import ADJUSTABLE, Settings
 
 
@@ -46,7 +46,7 @@ def train(
 def _as_planned(
     folder: Path, rules: tp.Rules | str | None, settings: Settings | None
 ) -> tuple[tp.Rules, Settings]:
-    own_rules, own_settings = read_plan(folder)
+    own_rules, own_settings = read_plan(folder, Settings)
     rules, settings = resolve(rules or own_rules, {}), settings or own_settings
     if settings.method == "auto":
         settings = replace(settings, method=own_settings.method)

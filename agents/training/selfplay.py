@@ -2,10 +2,10 @@
 
 import teenpatti_env as tp
 
+from .distributed import Ranks
 from .league import League
-from .ppo import PPO
+from .ppo.learner import PPO
 from .ranges.learner import RangeLearner
-from .ranks import Ranks
 from .settings import Settings
 from .trainer import Trainer
 

@@ -1,14 +1,16 @@
 """What a run can be told."""
 
 import math
-from dataclasses import dataclass, replace
+import shlex
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, get_args
 
 import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
+from teenpatti_env.rules import differences
 
 from ..baselines import BASELINES
-from ..streams import MAX_SEED
+from ..seeds import MAX_SEED
 
 Algorithm = Literal["maskable-ppo", "selfplay"]
 Method = Literal["auto", "ranges", "ppo"]
@@ -128,3 +130,16 @@ def _check_amount(name: str, value: Any, zero: bool) -> None:
         return
     if not (isinstance(value, int | float) and 0 <= value < math.inf and (zero or value)):
         raise ValueError(f"{name} must be {'0 or more' if zero else 'above 0'}, not {value}")
+
+
+def command(rules: tp.Rules, settings: Settings, steps: int) -> str:
+    """The command that trains the same agent again."""
+    defaults = asdict(Settings()) | {"algo": None, "seed": None}
+    chosen = asdict(settings) | {"minutes": None, "steps": steps}
+    flags: dict[str, Any] = differences(rules)
+    flags |= {name: value for name, value in chosen.items() if value != defaults[name]}
+    words = ["teenpatti", "train"]
+    for name, value in flags.items():
+        values = value if isinstance(value, tuple) else [] if value is True else [value]
+        words += [f"--{name.replace('_', '-')}", *map(str, values)]
+    return shlex.join(words)

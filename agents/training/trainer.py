@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import torch
 from torch import nn
 
-from ..network import Network, Tensors
+from ..policies.network import Network, Tensors
 
 
 class Diverged(ValueError):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..actions import ACTIONS, IllegalAction
-from ..aec import TeenPattiEnv
 from ..checks import ResetNeeded, require
+from ..envs.aec import TeenPattiEnv
 from ..spaces import ONLY_CHAAL, ActionSpace, substitutes, vector_space
 
 require("ray.rllib", "rllib")

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import require
-from ..engine.setup import Seed
+from ..core.tables import Flags, Floats
+from ..envs.single_seat import Opponents, SingleSeat
 from ..rules import Rules, resolve
-from ..single_seat import Opponents, SingleSeat
+from ..seeds import Seed
 from ..spaces import ActionSpace, OnIllegal, vector_space
-from ..tables import Flags, Floats
 
 require("stable_baselines3", "train")
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402

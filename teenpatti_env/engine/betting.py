@@ -3,8 +3,20 @@
 from ..actions import Action
 from .compiling import inlined
 from .legality import legal_actions, price
-from .seats import bettor_after, bettor_before, seats, to_act
-from .table import ALL_IN, ALL_PACKED, BETTING, CALLED_SHOW, FORCED_SHOW, NOBODY, PACKED, Table
+from .table import (
+    ALL_IN,
+    ALL_PACKED,
+    BETTING,
+    CALLED_SHOW,
+    FORCED_SHOW,
+    NOBODY,
+    PACKED,
+    Table,
+    bettor_after,
+    bettor_before,
+    seats,
+    to_act,
+)
 
 
 @inlined

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..actions import ACTIONS
+import numpy as np
+from numpy.typing import NDArray
+
+from ..actions import ACTIONS, Action
 from . import legality
 from .compiling import clear, entry_point
 from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
-from .fields import Observation
+from .fields import OBSERVATION, OBSERVATION_SIZE, Observation
+from .legality import REASONS, Objection
 from .observing import observe
+from .records import columns
+from .setup import Records
 from .table import NOBODY, Table
 
 # What the calls for one table return in place of the next seat.
@@ -25,6 +31,18 @@ def restart_many(tables: Sequence[Table], rows: Any, ranking: Any, fixed: Any) -
 
 
 @entry_point
+def deal_with_stacks(
+    tables: Sequence[Table], rows: Any, stacks: Any, ranking: Any, fixed: Any
+) -> None:
+    """Go on to a second hand with these chips, of which two seats have more than the boot."""
+    for place, row in enumerate(rows):
+        for seat in range(stacks.shape[1]):
+            tables[row].chips[seat] = stacks[place, seat]
+        tables[row].hands_played = 1  # so that the deal passes to a seat that has chips
+        start_hand(tables[row], ranking, fixed[row])
+
+
+@entry_point
 def play_many(
     tables: Sequence[Table],
     rows: Any,
@@ -36,7 +54,7 @@ def play_many(
     hand_ended: Any,
     terminated: Any,
 ) -> int:
-    """Play one action at each of these tables; results go to their rows of the last three.
+    """Play one action at each of these tables; the last three have a row for each.
 
     If an action is illegal, nothing moves and its place is returned. Otherwise -1 is.
     """
@@ -48,18 +66,18 @@ def play_many(
         table = tables[row]
         move(table, actions[place])
         while table.hand.ending:
-            hand_ended[row] = True
+            hand_ended[place] = True
             finish_hand(table)
             if table.over:
-                terminated[row] = True
-                hand_out_rewards(table, rewards[row])
+                terminated[place] = True
+                hand_out_rewards(table, rewards[place])
                 if not autoreset:
                     break
                 seat_players(table)
                 table.fixed_deals = 0
             start_hand(table, ranking, fixed[row])
-        if hand_ended[row] and not terminated[row]:
-            hand_out_rewards(table, rewards[row])
+        if hand_ended[place] and not terminated[place]:
+            hand_out_rewards(table, rewards[place])
     return -1
 
 
@@ -76,6 +94,17 @@ def observe_many(
         legal = table.legal if seats[place] == table.seat else 0
         for action in range(ACTIONS):
             masks[place, action] = legal >> action & 1
+
+
+def observe_at(
+    tables: Records, rows: NDArray[np.int64], seats: NDArray[np.int64] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int8]]:
+    """The seats (by default those to act), their observations and their masks, in new arrays."""
+    seats = np.full(len(rows), NOBODY, np.int64) if seats is None else seats
+    observation = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
+    masks = np.empty((len(rows), ACTIONS), np.int8)
+    observe_many(tables, rows, seats, np.frombuffer(observation, OBSERVATION), masks)
+    return seats, observation, masks
 
 
 @entry_point
@@ -120,3 +149,14 @@ def objection(tables: Sequence[Table], row: int, action: int) -> int:
 @entry_point
 def price(tables: Sequence[Table], row: int, seat: int, action: int) -> int:
     return legality.price(tables[row], seat, action)
+
+
+def refusal(tables: Records, row: int, action: int) -> str:
+    """The message for an action that is not legal at this table."""
+    if not 0 <= action < ACTIONS:
+        return f"{action} is not an action: they are numbered 0 to {ACTIONS - 1}"
+    table = columns(tables[row], Table)
+    if table.over:
+        return f"{Action(action).name} is illegal: the episode has ended, so reset first"
+    reason = REASONS[Objection(objection(tables, row, action))]
+    return f"{Action(action).name} is illegal for seat {table.seat}: {reason}"

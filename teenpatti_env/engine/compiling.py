@@ -1,8 +1,12 @@
 """How the engine is compiled and cached."""
 
 import hashlib
+import inspect
+import re
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -12,6 +16,8 @@ from numba.extending import intrinsic
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_IMPORT = re.compile(r"^from (\S+) import (\([^)]*|.*)", re.MULTILINE)
 
 # Compiled code allocates nothing, so it can do without reference counts on its arrays.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -26,7 +32,7 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def entry_point(function: Callable[..., R]) -> Callable[..., R]:
     """Compile a function that Python calls, and keep it on disk where there is room."""
     # Numba notices edits to this function's file only, so the name carries all the others.
-    function.__qualname__ += f"_{_sources_hash(Path(function.__code__.co_filename).parent)}"
+    function.__qualname__ += f"_{_sources_hash(function.__module__)}"
     return cached(function, **_OPTIONS)
 
 
@@ -40,13 +46,28 @@ def cached(function: Callable[..., R], **options: Any) -> Callable[..., R]:
 
 
 @cache
-def _sources_hash(folder: Path) -> str:
-    """Of the engine, the constants that it uses, and the folder of the function that calls it."""
-    engine = Path(__file__).parent
-    constants = [engine.parent / name for name in ("actions.py", "cards.py", "rules.py")]
-    paths = sorted({*engine.glob("*.py"), *constants, *folder.glob("*.py")})
-    sources = b"".join(path.read_bytes() for path in paths)
-    return hashlib.sha256(sources).hexdigest()[:12]
+def _sources_hash(module: str) -> str:
+    sources = sorted(_source(name) for name in sources_read(module))
+    return hashlib.sha256("".join(sources).encode()).hexdigest()[:12]
+
+
+def sources_read(module: str) -> set[str]:
+    """A module, and those of its package and of ours that it imports names from, at any remove."""
+    packages, found, waiting = {module.partition(".")[0], "teenpatti_env"}, set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in found and name in sys.modules and name.partition(".")[0] in packages:
+            found.add(name)
+            for written, names in _IMPORT.findall(_source(name)):
+                origin = resolve_name(written, sys.modules[name].__package__)
+                inner = {f"{origin}.{each}" for each in re.findall(r"\w+", names)}
+                waiting += [each for each in inner if each in sys.modules] or [origin]
+    return found
+
+
+@cache
+def _source(module: str) -> str:
+    return Path(inspect.getfile(sys.modules[module])).read_text("utf-8")
 
 
 # Numba copies a record byte by byte, which is slow to compile and to run.

@@ -7,8 +7,7 @@ import numpy as np
 from .. import cards
 from ..cards import DECK, NO_CARD
 from .compiling import inlined
-from .seats import card_places, seats
-from .table import Table
+from .table import Table, card_places, seats
 
 SHUFFLE_VERSION = 1
 

@@ -5,10 +5,9 @@ from typing import Any
 from .betting import act, collect_boots
 from .compiling import clear, copy, inlined
 from .dealing import deal
-from .seats import seats, to_act
+from .public_features import note_move, start_features
 from .showdown import settle
-from .table import Table
-from .tally import start_tally, tally_move
+from .table import Table, seats, to_act
 
 
 @inlined
@@ -30,14 +29,14 @@ def start_hand(table: Table, ranking: Any, fixed: Any) -> None:
     table.hand.dealer = dealer
     deal(table, ranking, fixed)
     collect_boots(table)
-    start_tally(table)
+    start_features(table)
 
 
 @inlined
 def move(table: Table, action: int) -> None:
     seat, asker = to_act(table), table.betting.asker
     act(table, action)
-    tally_move(table, seat, action, asker)
+    note_move(table, seat, action, asker)
 
 
 @inlined

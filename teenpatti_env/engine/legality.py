@@ -4,8 +4,7 @@ from enum import IntEnum
 
 from ..actions import ACTIONS, Action
 from .compiling import inlined
-from .seats import bettor_before, to_act
-from .table import NOBODY, Table
+from .table import NOBODY, Table, bettor_before, to_act
 
 
 class Objection(IntEnum):

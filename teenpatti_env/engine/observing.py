@@ -10,9 +10,8 @@ from ..rules import MAX_PLAYERS
 from .compiling import clear, copy, inlined
 from .fields import HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation, ObservedSeat
 from .legality import price
-from .seats import card_places, places_after, seats
-from .table import NOBODY, UNLIMITED, Table
-from .tally import scale_amount, scale_count
+from .public_features import scale_amount, scale_count
+from .table import NOBODY, UNLIMITED, Table, card_places, places_after, seats
 
 _scale_amount = inlined(scale_amount)
 _count = inlined(scale_count)
@@ -121,9 +120,9 @@ def _observe_pot(table: Table, seat: int, view: Observation) -> None:
     view.blind_bets_left = _count(blind_bets_left * (1 - betting.seen[seat]))
     view.bettors = betting.bettors * (1 / MAX_PLAYERS)
     view.asked = betting.asker != NOBODY
-    view.bets = table.tally.bets
+    view.bets = table.features.bets
     for level in range(RAISES_RECALLED):
-        view.raised_at[level] = table.tally.raised_at[level]
+        view.raised_at[level] = table.features.raised_at[level]
 
 
 @inlined
@@ -132,7 +131,7 @@ def _observe_seats(table: Table, seat: int, view: Observation) -> None:
     per_pot = 1 / hand.pot
     for other in seats(table):
         player: ObservedSeat = view.seats[places_after(table, seat, other)]
-        copy(player, table.tally.seats[other])
+        copy(player, table.features.seats[other])
         player.paid = hand.paid[other] * per_pot
         player.paid_seen = betting.paid_seen[other] * per_pot
 

@@ -6,28 +6,15 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import whole_number
 from ..rules import A23, MAX_PLAYERS, Rules, lowest_card
+from ..seeds import Seed, seed_sequence
 from ..variants import VARIANTS
 from .dealing import table_keys
+from .public_features import scale_amount, scale_count
 from .records import columns
 from .table import TABLE, UNLIMITED, Table
-from .tally import scale_amount, scale_count
 
-Seed = int | np.random.SeedSequence | None
 Records = NDArray[np.void]
-
-
-def seed_sequence(seed: Seed) -> np.random.SeedSequence:
-    if isinstance(seed, np.random.SeedSequence):
-        return seed
-    return np.random.SeedSequence(None if seed is None else whole_number("seed", seed, 0))
-
-
-def substream(seed: Seed, *path: int) -> np.random.SeedSequence:
-    """A seed that is independent of `seed` and of every other path from it."""
-    parent = seed_sequence(seed)
-    return np.random.SeedSequence(parent.entropy, spawn_key=(*parent.spawn_key, *path))
 
 
 def new_tables(count: int, rules: Rules, seed: Seed) -> Records:

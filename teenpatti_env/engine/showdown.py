@@ -1,8 +1,7 @@
 """Who takes the pot."""
 
 from .compiling import inlined
-from .seats import seats
-from .table import ALL_IN, ALL_PACKED, BETTING, CALLED_SHOW, Table
+from .table import ALL_PACKED, BETTING, CALLED_SHOW, Table, in_hand, seats
 
 
 @inlined
@@ -11,10 +10,7 @@ def settle(table: Table) -> None:
     hand = table.hand
     settled = 0
     while settled < hand.pot:
-        top = hand.pot
-        for seat in seats(table):
-            if hand.status[seat] == ALL_IN and table.betting.covered[seat] > settled:
-                top = min(top, table.betting.covered[seat])
+        top = layer_top(table, settled)
         _share(table, top - settled, _winners(table, top))
         settled = top
 
@@ -22,10 +18,26 @@ def settle(table: Table) -> None:
     for seat in seats(table):
         table.chips[seat] += hand.won[seat]
         table.unrewarded[seat] += hand.won[seat] - hand.paid[seat]
-        shown |= (hand.status[seat] == BETTING or hand.status[seat] == ALL_IN) << seat
+        shown |= in_hand(table, seat) << seat
     if hand.ending != ALL_PACKED:
         for seat in seats(table):
             hand.knows[seat] |= shown
+
+
+@inlined
+def layer_top(table: Table, settled: int) -> int:
+    """Where the layer of the pot that starts at `settled` chips ends."""
+    top: int = table.hand.pot
+    for seat in seats(table):
+        if table.betting.covered[seat] > settled:
+            top = min(top, table.betting.covered[seat])
+    return top
+
+
+@inlined
+def can_win(table: Table, seat: int, top: int) -> bool:
+    """Whether a seat contests the layer of the pot that ends at `top`."""
+    return bool(table.hand.status[seat] == BETTING or table.betting.covered[seat] >= top)
 
 
 @inlined
@@ -34,10 +46,10 @@ def _winners(table: Table, top: int) -> int:
     hand = table.hand
     best, winners = -1, 0
     for seat in seats(table):
-        can_win = hand.status[seat] == BETTING or table.betting.covered[seat] >= top
-        if can_win and hand.strength[seat] > best:
+        contests = can_win(table, seat, top)
+        if contests and hand.strength[seat] > best:
             best, winners = hand.strength[seat], 1 << seat
-        elif can_win and hand.strength[seat] == best:
+        elif contests and hand.strength[seat] == best:
             winners |= 1 << seat
     caller = 1 << table.seat
     if hand.ending == CALLED_SHOW and table.rules.caller_loses and winners != caller:

@@ -1,10 +1,12 @@
-"""One table as a record: its rules, the hand in play, and the episode so far."""
+"""One table as a record (its rules, the hand in play, the episode so far), and going round it."""
 
 from typing import Annotated, Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from ..rules import MAX_PLAYERS
+from .compiling import inlined
 from .fields import RAISES_RECALLED, ObservedRules, ObservedSeat
 from .records import Stored, dtype_of
 
@@ -27,7 +29,7 @@ CountBySeat = Annotated[Any, Stored(np.int32, (MAX_PLAYERS,))]
 SmallBySeat = Annotated[Any, Stored(np.int8, (MAX_PLAYERS,))]
 
 
-class Settings:
+class TableRules:
     """`Rules`, with limits in chips and `UNLIMITED` for None."""
 
     boot: Chips
@@ -77,7 +79,7 @@ class Betting:
     asker: Small  # whose sideshow waits for an answer
 
 
-class Tally:
+class PublicFeatures:
     """The parts of an observation that are the same for all seats and change only with a move."""
 
     bets: Scaled
@@ -87,7 +89,7 @@ class Tally:
 
 
 class Table:
-    rules: Settings
+    rules: TableRules
     observed_rules: ObservedRules
     seat: Small  # who acts next
     over: Small  # the episode has ended
@@ -99,10 +101,61 @@ class Table:
     chips: ChipsBySeat
     unrewarded: ChipsBySeat  # chips won since rewards were last handed out
     betting: Betting
-    tally: Tally
+    features: PublicFeatures
     hand: Hand
     last_hand: Hand
 
 
 HAND = dtype_of(Hand)
 TABLE = dtype_of(Table)
+
+
+# The `& 7` below change no value. They tell the compiler that a loop is too short to be worth
+# vectorising, and that an index is not negative.
+
+
+@inlined
+def seats(table: Table) -> range:
+    return range(table.rules.players & 7)
+
+
+@inlined
+def card_places(table: Table) -> range:
+    return range(table.rules.cards_each & 7)
+
+
+@inlined
+def to_act(table: Table) -> int:
+    seat: int = table.seat & 7
+    return seat
+
+
+@inlined
+def in_hand(table: Table, seat: int) -> bool:
+    """Dealt in, and has not packed."""
+    return bool(table.hand.status[seat] == BETTING or table.hand.status[seat] == ALL_IN)
+
+
+@inlined
+def places_after(table: Table, seat: int, other: int) -> int:
+    """How many seats clockwise from `seat` the other one is."""
+    players: int = table.rules.players
+    return (other - seat + (players if other < seat else 0)) & 7
+
+
+@inlined
+def bettor_after(table: Table, seat: int) -> int:
+    skipped: int = trailing_zeros(_twice_round(table) >> (seat + 1))
+    return (seat + 1 + skipped) & 7
+
+
+@inlined
+def bettor_before(table: Table, seat: int) -> int:
+    skipped: int = leading_zeros(_twice_round(table) << (56 - seat))
+    return (seat - 1 - skipped) & 7
+
+
+@inlined
+def _twice_round(table: Table) -> Any:
+    """The bettors' bits, and again eight places up, so that a search can wrap without a loop."""
+    return np.int64(table.betting.bettor_bits) * 0x101

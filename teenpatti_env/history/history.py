@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from ..game import Game
+from ..core.game import Game
 from ..writing import write_atomically
 from .reading import read
 from .record import MAX_BYTES, Record, RecordedHand, RecordedMove, located

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from typing import Any
 
+from ..actions import parse_action
 from ..cards import NO_CARD
 from ..checks import whole_number
-from ..deals import deal_text, parse_deal
+from ..engine.deals import deal_text, parse_deal
 from ..rules import FIELDS, Rules
 from ..variants import VARIANTS
-from ..words import parse_action
 from .record import FORMAT_VERSION, HistoryError, Record, RecordedHand, RecordedMove, located
 from .syntax import document
 

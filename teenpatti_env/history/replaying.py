@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..game import Game
+from ..core.game import Game
 from ..rules import Rules
 from .record import HistoryError, Record, RecordedHand, RecordedMove, located
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import one_of, require, whole_number
-from ..game import Game
+from ..core.game import Game
+from ..core.view import View
 from ..rules import Rules
 from ..text.phrases import Names, seat_names
-from ..view import View
 from .ansi import table_text
 
 if TYPE_CHECKING:

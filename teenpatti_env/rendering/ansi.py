@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..actions import Action
-from ..ranking import hand_name
+from ..core.view import View
+from ..engine.ranking import hand_name
 from ..text import phrases
 from ..text.phrases import Names, with_symbols
 from ..variants import VARIANTS
-from ..view import View
 
 
 def table_text(view: View, names: Names | None = None) -> str:

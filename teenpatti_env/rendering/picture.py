@@ -4,14 +4,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..actions import Action
-from ..ranking import hand_name
+from ..core.view import Outcome, View
+from ..engine.ranking import hand_name
 from ..text import phrases
 from ..text.phrases import Names
 from ..variants import VARIANTS
-from ..view import Outcome, View
-from .canvas import Canvas, Point
-from .card_faces import draw_cards
-from .colours import BLUE, FELT, GOLD, GREEN, GREY, PLATE, RED, ROOM, WHITE, WOOD, Colour
+from .canvas import (
+    BLUE,
+    FELT,
+    GOLD,
+    GREEN,
+    GREY,
+    PLATE,
+    RED,
+    ROOM,
+    WHITE,
+    WOOD,
+    Canvas,
+    Colour,
+    Point,
+    draw_cards,
+)
 
 WIDTH, HEIGHT = 960, 624
 STRIP = 96  # added below the table in a match, for the last hand

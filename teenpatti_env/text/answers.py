@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..actions import Action, IllegalAction
-from ..view import View
-from ..words import parse_action
+from ..actions import Action, IllegalAction, parse_action
+from ..core.view import View
 from .phrases import legal_text
 
 _LABEL = r"(?:move|action|answer|decision|choice)"

@@ -6,9 +6,9 @@ Moves are told in the past tense, which reads the same after "You" as after a na
 from collections.abc import Callable, Sequence
 
 from ..actions import Action
-from ..ranking import hand_name
+from ..core.view import CardNames, Outcome, View
+from ..engine.ranking import hand_name
 from ..rules import Rules
-from ..view import CardNames, Outcome, View
 
 MAX_NAME = 24
 SUIT_SYMBOLS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}

@@ -1,8 +1,8 @@
 """A seat's view as a text that stands on its own."""
 
 from ..actions import Action
+from ..core.view import View
 from ..rules import Rules
-from ..view import View
 from . import phrases
 from .phrases import Names
 

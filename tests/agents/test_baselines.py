@@ -41,9 +41,9 @@ def choice(name, cards, rules=None, moves=(Action.LOOK,)):
 def test_baselines_give_legal_probabilities_under_any_rules(rules):
     observation, mask = positions(rules)
     for name in BASELINES:
-        chances = ask(load(name, rules), observation, mask)
-        assert not chances[mask == 0].any()
-        assert np.allclose(chances.sum(axis=1), 1)
+        probabilities = ask(load(name, rules), observation, mask)
+        assert not probabilities[mask == 0].any()
+        assert np.allclose(probabilities.sum(axis=1), 1)
 
 
 def test_simple_baselines_do_what_their_names_say():

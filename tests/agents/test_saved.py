@@ -21,8 +21,8 @@ def run(tmp_path):
 
 def test_a_version_1_network_plays_as_it_did():
     turn = tp.Tables(1, seed=0).reset()
-    chances = load(DATA / "run_v1").probabilities(turn.observation, turn.action_mask)
-    assert chances[0] == pytest.approx(
+    probabilities = load(DATA / "run_v1").probabilities(turn.observation, turn.action_mask)
+    assert probabilities[0] == pytest.approx(
         [0.24819, 0.25004, 0.25194, 0.24984, 0.0, 0.0, 0.0, 0.0], abs=1e-5
     )
 
@@ -31,8 +31,8 @@ def test_a_version_2_network_plays_as_it_did():
     tables = tp.Tables(1, seed=0)
     tables.reset()
     turn = tables.step([tp.Action.LOOK])
-    chances = load(DATA / "run_v2").probabilities(turn.observation, turn.action_mask)
-    assert chances[0] == pytest.approx([0.3333, 0, 0.33321, 0.33349, 0, 0, 0, 0], abs=1e-5)
+    probabilities = load(DATA / "run_v2").probabilities(turn.observation, turn.action_mask)
+    assert probabilities[0] == pytest.approx([0.3333, 0, 0.33321, 0.33349, 0, 0, 0, 0], abs=1e-5)
 
 
 def test_a_version_1_solution_plays_as_it_did_and_can_be_carried_on(tmp_path):

@@ -10,8 +10,8 @@ import teenpatti_env as tp
 from teenpatti_agents import BASELINES, evaluate, load, shipped
 from teenpatti_agents.cli import train
 from teenpatti_agents.cli.flags import parse
-from teenpatti_agents.folders import WEIGHTS
-from teenpatti_agents.saved import describe
+from teenpatti_agents.storage.agents import describe
+from teenpatti_agents.storage.locks import WEIGHTS
 
 FOLDER = Path(shipped.__file__).parent
 

@@ -3,8 +3,8 @@ import numpy as np
 import teenpatti_agents
 import teenpatti_env as tp
 from teenpatti_agents.cli import main
-from teenpatti_agents.network import Network
-from teenpatti_agents.saved import save_agent
+from teenpatti_agents.policies.network import Network
+from teenpatti_agents.storage.agents import save_agent
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)
 RANDOM, CALLER, RAISER, BLIND, TIGHT, TEXTBOOK, ODDS = map(

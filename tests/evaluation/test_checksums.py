@@ -11,7 +11,7 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_env.engine.dealing import SHUFFLE_VERSION
 from teenpatti_env.engine.fields import OBSERVATION
-from teenpatti_env.ranking import ranking
+from teenpatti_env.engine.ranking import ranking
 
 SHUFFLE = {1: "6845fb3bcd24a296"}
 LAYOUT = {1: "fb204d867afa9758"}
@@ -43,7 +43,7 @@ def shuffles():
         tables = tp.Tables(50, rules, seed=2024)
         for _ in range(3):
             tables.reset()
-            yield from (tables._table.hand.cards, tables._table.hand.turn_up)
+            yield from (tables.columns.hand.cards, tables.columns.hand.turn_up)
 
 
 def layout(dtype=OBSERVATION, path=""):

@@ -13,8 +13,8 @@ from teenpatti_agents.evaluation.contests import Duel, boots_a_hand
 from teenpatti_agents.evaluation.duplicate import mean_of_runs
 from teenpatti_agents.evaluation.luck import fit_luck
 from teenpatti_agents.evaluation.sitting import Block, Sitting
+from teenpatti_agents.seeds import Purpose, stream
 from teenpatti_agents.solver import exact_value
-from teenpatti_agents.streams import Purpose, stream
 
 from .helpers import CALLER, ODDS, RANDOM, SMALL, TEXTBOOK, TIGHT, Erratic, Packs
 
@@ -103,7 +103,7 @@ def test_no_two_blocks_or_pilots_share_their_cards(monkeypatch, short_pilot):
 
     def recording(*given):
         tables = dealt(*given)
-        keys.extend(tables._table.key.tolist())
+        keys.extend(tables.columns.key.tolist())
         return tables
 
     monkeypatch.setattr(Block, "dealt", recording)

@@ -6,7 +6,7 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import bot, evaluate, load
-from teenpatti_agents.situations import situations
+from teenpatti_agents.policies.function import situations
 
 from .helpers import CALLER, ODDS, RANDOM, TIGHT, command, refusal
 

@@ -43,9 +43,9 @@ def test_only_a_raise_with_a_likely_loser_is_a_bluff():
 def test_sideshows_are_counted_for_the_side_that_asked():
     class Accepts:
         def probabilities(self, observation, action_mask):
-            chances = CALLER.probabilities(observation, action_mask)
-            chances[action_mask[:, tp.Action.ACCEPT] > 0] = [0, 0, 0, 0, 0, 0, 1, 0]
-            return chances
+            probabilities = CALLER.probabilities(observation, action_mask)
+            probabilities[action_mask[:, tp.Action.ACCEPT] > 0] = [0, 0, 0, 0, 0, 0, 1, 0]
+            return probabilities
 
     asking = style(asks_with_the_best, [Accepts()], deals=300)
     assert asking.sideshows_of_it.asked == 0

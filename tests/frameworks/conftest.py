@@ -3,7 +3,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from teenpatti_env.single_seat import SingleSeat
+from teenpatti_env.envs.single_seat import SingleSeat
 
 
 class Ledger:

@@ -29,11 +29,11 @@ def walk(game, rng):
     state = game.new_initial_state()
     while not state.is_terminal():
         if state.is_chance_node():
-            actions, chances = zip(*state.chance_outcomes(), strict=True)
+            actions, probabilities = zip(*state.chance_outcomes(), strict=True)
         else:
             actions = state.legal_actions()
-            chances = EAGER[actions] / EAGER[actions].sum()
-        action = int(rng.choice(actions, p=chances))
+            probabilities = EAGER[actions] / EAGER[actions].sum()
+        action = int(rng.choice(actions, p=probabilities))
         yield state, action
         state = state.child(action)
     yield state, None

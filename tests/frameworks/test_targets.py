@@ -5,7 +5,7 @@ import pytest
 
 import teenpatti_env as tp
 from examples import sb3_dqn, sb3_maskable_ppo, sb3_ppo, tianshou_ppo, torchrl_ppo
-from teenpatti_env.aec import TeenPattiEnv
+from teenpatti_env.envs.aec import TeenPattiEnv
 
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")
 

@@ -5,7 +5,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 import teenpatti_env as tp
-from teenpatti_env.vector_env import SingleSeatVectorEnv
+from teenpatti_env.envs.vector import SingleSeatVectorEnv
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 

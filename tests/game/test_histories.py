@@ -8,9 +8,9 @@ import pytest
 from pettingzoo.utils import OrderEnforcingWrapper
 
 import teenpatti_env as tp
-from teenpatti_env.game import Game
+from teenpatti_env.actions import parse_action
+from teenpatti_env.core.game import Game
 from teenpatti_env.history import MAX_BYTES
-from teenpatti_env.words import parse_action
 
 from .helpers import Eager, play_at_random, random_rules, started
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import teenpatti_env as tp
-from teenpatti_env.ranking import worth
+from teenpatti_env.engine.ranking import worth
 
 from . import referee
 from .helpers import VARIANTS, deal_text, random_deal, started

@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 import teenpatti_env as tp
-from teenpatti_env.rendering import gif, table_picture
-from teenpatti_env.rendering.replaying import Replay
+from teenpatti_env.rendering import replay as gif
+from teenpatti_env.rendering import table_picture
+from teenpatti_env.rendering.replay import Replay
 
 from ..game.helpers import play_at_random, random_rules, started
 from .helpers import DEAL, HAND, leave, run, terminal

@@ -6,7 +6,7 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.evaluation import evaluate
-from teenpatti_agents.network import Network
+from teenpatti_agents.policies.network import Network
 from teenpatti_agents.solver import best_response, exact_value, solve
 
 
@@ -31,14 +31,16 @@ def brute_force(agent, rules, seat):
         if turn.terminated[0]:
             return weight * turn.rewards[:, seat]
         mine = turn.seat[0] == seat
-        chances = None if mine else agent.probabilities(turn.observation, turn.action_mask)
+        probabilities = None if mine else agent.probabilities(turn.observation, turn.action_mask)
         options = []
         for action in np.flatnonzero(turn.action_mask[0]):
             branch = tables.take(np.arange(len(pairs)))
             after = branch.step(np.full(len(pairs), action))
             looked = seen or (mine and action == tp.Action.LOOK)
             options.append(
-                winnings(branch, after, weight if mine else weight * chances[:, action], looked)
+                winnings(
+                    branch, after, weight if mine else weight * probabilities[:, action], looked
+                )
             )
         if not mine:
             return sum(options)

@@ -5,9 +5,9 @@ import time
 
 import numpy as np
 
-from teenpatti_agents.folders import CHECKPOINT
+from teenpatti_agents.storage.locks import CHECKPOINT
+from teenpatti_agents.storage.runs import read_checkpoint
 from teenpatti_agents.training import Settings
-from teenpatti_agents.training.folder import read_checkpoint
 
 QUICK = {"hidden": (16,), "hands_per_update": 128, "threads": 1, "opponents": ("random", "tight")}
 QUICK_FLAGS = shlex.split("--hidden 16 --hands-per-update 128 --threads 1 --opponents random tight")

@@ -9,11 +9,12 @@ import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
 from teenpatti_agents.evaluation import evaluate
+from teenpatti_agents.ranges.traversal import LEARNER
 from teenpatti_agents.solver import exact_value, exploitability
 from teenpatti_agents.training import Settings, train
-from teenpatti_agents.training.league import LEARNER, League
+from teenpatti_agents.training.league import League
 from teenpatti_agents.training.maskable import Maskable
-from teenpatti_agents.training.rollout import Room, advantages
+from teenpatti_agents.training.ppo.rollout import Room, advantages
 from teenpatti_env.rules import MAX_PLAYERS
 
 from .helpers import QUICK_FLAGS, WAYS, quick
@@ -64,9 +65,9 @@ def test_self_play_grows_less_exploitable_and_logs_it(way, cut, tmp_path):
 def test_both_algorithms_train_under_any_rules(way, rules, tmp_path):
     agent = load(train(rules, quick(**way, steps=10_000 if way else 30_000), tmp_path))
     turn = tp.Tables(1, rules, seed=0).reset()
-    chances = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
-    assert chances.sum() == pytest.approx(1)
-    assert np.ptp(chances) > 1e-3  # it has moved from uniform
+    probabilities = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
+    assert probabilities.sum() == pytest.approx(1)
+    assert np.ptp(probabilities) > 1e-3  # it has moved from uniform
 
 
 def test_ranges_refuses_a_reward_that_is_not_chips(tmp_path):

@@ -6,26 +6,19 @@ import torch
 
 import teenpatti_env as tp
 from teenpatti_agents import load
-from teenpatti_agents.network import Network
+from teenpatti_agents.policies.network import Network
+from teenpatti_agents.ranges import policy
+from teenpatti_agents.ranges.buckets import GRADES, GRADES_A_SPAN, KNOTS, grade_of, grades_of
+from teenpatti_agents.ranges.traversal import LEARNER, Forest
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.attacker import train_attacker
-from teenpatti_agents.training.league import LEARNER, League
+from teenpatti_agents.training.distributed import Ranks
+from teenpatti_agents.training.league import League
 from teenpatti_agents.training.models import Inputs, export, layers
-from teenpatti_agents.training.ranges import policy
-from teenpatti_agents.training.ranges.dealer import Dealer
-from teenpatti_agents.training.ranges.forest import Forest
-from teenpatti_agents.training.ranges.grades import (
-    GRADES,
-    GRADES_A_SPAN,
-    KNOTS,
-    grade_of,
-    grades_of,
-)
+from teenpatti_agents.training.ranges.dealer import Dealer, Openings
 from teenpatti_agents.training.ranges.learner import EXPLOITER_LIFE, RangeLearner
-from teenpatti_agents.training.ranges.openings import Openings
 from teenpatti_agents.training.ranges.recipes import ATTACK, MORE_PLAYERS
-from teenpatti_agents.training.ranks import Ranks
-from teenpatti_agents.training.soap import Soap
+from teenpatti_agents.training.ranges.soap import Soap
 from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.engine.setup import take
 from teenpatti_env.engine.table import BETTING, TABLE
@@ -56,7 +49,9 @@ def in_trees(rules, hero, rival, count, rng, recipe=MORE_PLAYERS):
     tables, heroes = openings(rules, count, rng)
     seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
     seating[:, rules.players :] = LEARNER
-    return Forest(grades_of(rules), recipe).play(tables, heroes, seating, [hero, rival], rng)
+    return Forest(grades_of(rules), recipe.sampling).play(
+        tables, heroes, seating, [hero, rival], rng
+    )
 
 
 def with_cards(rules, hero, rival, count, rng):
@@ -69,8 +64,8 @@ def with_cards(rules, hero, rival, count, rng):
     while len(rows):
         observation, mask = tables.observe()
         own = (tables.seat == heroes[rows])[:, None]
-        chances = [each.probabilities(observation, mask) for each in (hero, rival)]
-        turn = tables.step(tp.sample_actions(np.where(own, *chances), rng))
+        probabilities = [each.probabilities(observation, mask) for each in (hero, rival)]
+        turn = tables.step(tp.sample_actions(np.where(own, *probabilities), rng))
         earned[rows] = turn.rewards[np.arange(len(rows)), heroes[rows]]
         rows = rows[~turn.hand_ended]
         tables = tables.take(np.flatnonzero(~turn.hand_ended)) if len(rows) else tables
@@ -115,7 +110,7 @@ def test_grades_know_how_often_two_hands_meet_and_which_wins():
     rules = tp.Rules(players=2, ranks=4)  # so few cards that each one held matters
     tables, grades = tp.Tables(400_000, rules, seed=1), grades_of(rules)
     tables.reset()
-    own, rival = tables._table.hand.percentile[:, :2].T
+    own, rival = tables.columns.hand.percentile[:, :2].T
     met, won = np.zeros((2, GRADES, GRADES))
     np.add.at(met, (grade_of(rival), grade_of(own)), 1 / len(own))
     np.add.at(won, (grade_of(rival), grade_of(own)), (np.sign(own - rival) + 1) / 2 / len(own))
@@ -132,22 +127,22 @@ def test_a_grade_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     logits, legal = agent.at_knots(turn.observation[:1])[0], np.flatnonzero(turn.action_mask[0])
     grades = grades_of(rules)
     seating = np.full((1, MAX_PLAYERS), LEARNER)
-    forest = Forest(grades, MORE_PLAYERS)
-    first = take(tables._records, np.array([0]))
+    forest = Forest(grades, MORE_PLAYERS.sampling)
+    first = take(tables.records, np.array([0]))
     decision = forest.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
     assert np.ptp(logits[legal], axis=1).max() > 1
     played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
-    graded = decision["chances"][legal][:, grade_of(tp.fields(turn.observation).strength)].T
+    graded = decision["probabilities"][legal][:, grade_of(tp.fields(turn.observation).strength)].T
     assert graded == pytest.approx(played, abs=1e-4)
 
 
-def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
+def test_the_ascent_is_the_policy_gradient_divided_by_the_probabilities():
     rules, rng = tp.Rules(), np.random.default_rng(0)
     hero, grades = network(rules, 0, daring=0), grades_of(rules)
     harvest = in_trees(rules, hero, hero, 5, rng)
     decisions, barrier = harvest.decisions, np.float32(0.01)
     pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes, spare = np.zeros_like(pull), Forest(grades, MORE_PLAYERS).spare
+    slopes, spare = np.zeros_like(pull), Forest(grades, MORE_PLAYERS.sampling).spare
     policy.ascent(decisions, pull, barrier, grades, slopes, spare)
     assert set(decisions["seen"]) == {0, 1}
 
@@ -164,10 +159,10 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_chances():
         weight = share * decision["fits"] / (share @ decision["fits"])
         worth = decision["values"][legal] / decision["pot"] - own_pull[legal] @ spread.T
 
-        logits = torch.tensor(decision["chances"][legal]).log().requires_grad_()
+        logits = torch.tensor(decision["probabilities"][legal]).log().requires_grad_()
         gain = logits.softmax(0) * torch.tensor(worth) + barrier * logits.log_softmax(0)
         gain.sum().backward()
-        natural = weight * logits.grad.numpy() / (decision["chances"][legal] + policy.RARE)
+        natural = weight * logits.grad.numpy() / (decision["probabilities"][legal] + policy.RARE)
         assert slope[legal] == pytest.approx((natural - natural.mean(0)) @ spread, abs=1e-4)
         assert not np.delete(slope, legal, axis=0).any()
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from teenpatti_agents.storage.runs import read_checkpoint
 from teenpatti_agents.training import train
-from teenpatti_agents.training.folder import read_checkpoint
 
 from .helpers import quick, start, wait_for_updates
 

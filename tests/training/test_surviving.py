@@ -12,11 +12,11 @@ import safetensors.numpy
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.folders import CHECKPOINT
-from teenpatti_agents.training import train
-from teenpatti_agents.training.folder import read_checkpoint, read_plan, write_plan
-from teenpatti_agents.training.ppo import PPO
-from teenpatti_agents.training.ranges.forest import Forest
+from teenpatti_agents.ranges.traversal import Forest
+from teenpatti_agents.storage.locks import CHECKPOINT
+from teenpatti_agents.storage.runs import read_checkpoint, read_plan, write_plan
+from teenpatti_agents.training import Settings, train
+from teenpatti_agents.training.ppo.learner import PPO
 
 from .helpers import QUICK_FLAGS, WAYS, quick, same_state, start, wait_for_updates
 
@@ -94,7 +94,7 @@ def test_a_run_of_each_version_resumes_by_its_own_method(version, its_method, tm
     flags = ["--out", str(folder), "--steps", str(before.steps + 1), "--no-evaluation"]
     assert main(["train", "--resume", *flags]) == 0
     assert read_checkpoint(folder)[1].updates == before.updates + 1
-    assert read_plan(folder)[1].method == its_method
+    assert read_plan(folder, Settings)[1].method == its_method
 
 
 @pytest.fixture

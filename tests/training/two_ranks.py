@@ -6,8 +6,8 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_agents.training import Settings
+from teenpatti_agents.training.distributed import Ranks
 from teenpatti_agents.training.league import League
-from teenpatti_agents.training.ranks import Ranks
 from teenpatti_agents.training.selfplay import self_play
 
 if __name__ == "__main__":
@@ -23,6 +23,6 @@ if __name__ == "__main__":
         else:
             tables = trainer.dealer.openings[0]._tables
         noted[f"{method} last"] = trainer.agent().layers[0][0]
-        noted[f"{method} cards"] = tables._table.hand.cards[:4]
+        noted[f"{method} cards"] = tables.columns.hand.cards[:4]
     np.savez(f"{sys.argv[1]}/{ranks.rank}", **noted)
     ranks.close()

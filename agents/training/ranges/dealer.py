@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.engine.table import BETTING, TABLE
+from teenpatti_env.compiled import BETTING, TABLE, take
+from teenpatti_env.core.tables import Rows
 from teenpatti_env.rules import MAX_PLAYERS
-from teenpatti_env.tables import Rows
 
-from ..league import LEARNER, League
-from ..ranks import Ranks
-from .openings import Openings
+from ...ranges.traversal import LEARNER
+from ..distributed import Ranks
+from ..league import League
 
 
 class Deal(NamedTuple):
@@ -67,3 +67,40 @@ class Dealer:
         grown = self._ranks.total(counts)
         self.sizes = 0.99 * self.sizes + grown
         return int(grown[0].sum())
+
+
+_AT_ONCE = 256
+_MOST_UNEVEN = 1.5  # the standard deviation of the stacks' logarithms
+_MOST_BROKE = 0.35  # the chance of each seat's being broke, at such a table
+
+
+class Openings:
+    def __init__(self, rules: tp.Rules) -> None:
+        self.rules = rules
+        self._tables = tp.Tables(_AT_ONCE, rules, seed=0, autoreset=False)
+
+    def deal(self, count: int, rng: np.random.Generator) -> list[NDArray[np.void]]:
+        """So many tables' records, in parts. In each, two or more players have moves to make."""
+        tables, rules, parts = self._tables, self.rules, []
+        for first in range(0, count, _AT_ONCE):
+            rows = np.arange(min(count - first, _AT_ONCE))
+            tables.records["key"][rows] = rng.integers(1 << 63, size=len(rows))
+            tables.records["hands_dealt"][rows] = 0
+            in_a_match = rules.chips and rules.hands > 1
+            stacks = self._stacks(rules.chips or 0, len(rows), rng) if in_a_match else None
+            tables.restart(rows, stacks=stacks, check=False)
+            parts.append(take(tables.records, rows))
+        return parts
+
+    def _stacks(self, chips: int, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+        """From level, as a match begins, to far apart. Any opponent's match is then familiar."""
+        shape, boot = (count, self.rules.players), self.rules.boot
+        late = rng.random((count, 1)) ** 2
+        weights = np.exp(_MOST_UNEVEN * late * rng.normal(size=shape))
+        weights *= (rng.random(shape) > _MOST_BROKE * late) | (weights == weights.max(1)[:, None])
+        total = chips * self.rules.players
+        bounds = np.rint(weights.cumsum(1) / weights.sum(1)[:, None] * total / boot) * boot
+        bounds[:, -1] = total
+        stacks: NDArray[np.int64] = np.diff(bounds.clip(max=total), prepend=0).astype(np.int64)
+        stacks[(stacks > boot).sum(axis=1) < 2] = chips
+        return stacks

@@ -18,19 +18,19 @@ from torch import nn
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 
-from ...network import Network, Tensors
-from ...streams import Purpose, stream
+from ...policies.network import Network, Tensors
+from ...ranges.buckets import KNOTS, grades_of
+from ...ranges.policy import ascent
+from ...ranges.traversal import Forest, Harvest
+from ...seeds import Purpose, stream
+from ..distributed import Ranks
 from ..league import League
 from ..models import Inputs, export, follow, layers
-from ..ranks import Ranks
 from ..settings import Settings
-from ..soap import Soap
 from ..trainer import Diverged, check_weights, learning_state, prefixed, restore_learning, under
 from .dealer import Dealer
-from .forest import Forest, Harvest
-from .grades import KNOTS, grades_of
-from .policy import ascent
 from .recipes import ATTACK, MORE_PLAYERS, TWO_PLAYERS
+from .soap import Soap
 
 LEARNING_RATE = 3e-3  # at the start, unless the settings say otherwise
 WEIGHT_DECAY = 0.01
@@ -56,7 +56,7 @@ class RangeLearner:
         self.model = nn.ModuleDict({part: getattr(self, part) for part in parts}).to(ranks.device)
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 
-        self.forest = Forest(grades_of(rules), self.recipe)
+        self.forest = Forest(grades_of(rules), self.recipe.sampling)
         self.dealer = Dealer(all_rules, settings.hands_per_update, ranks)
 
         # Between two players an equilibrium cannot lose, and self-play is its own best attacker.

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from .growing import Breadth
+from ...ranges.expand import Breadth
+from ...ranges.traversal import Sampling
 
 
 class Recipe(NamedTuple):
@@ -16,11 +17,7 @@ class Recipe(NamedTuple):
     """At the start: the weight of the legal actions' log probabilities."""
     barrier_fading: float
     """The power of the run's age that divides it."""
-    breadth: Breadth
-    wide: int
-    """Spots a tree in one level, beyond which it widens less and less."""
-    greedy: bool = False
-    """Value a move as if the likeliest move always followed it."""
+    sampling: Sampling
 
 
 TWO_PLAYERS = Recipe(
@@ -29,8 +26,9 @@ TWO_PLAYERS = Recipe(
     entropy=0.0075,
     barrier=0.002,
     barrier_fading=0.75,
-    breadth=Breadth(rival=0.1, blind_wanderer=0.1, hero=0.25, blind_hero=0.5, likely=0.5),
-    wide=16,
+    sampling=Sampling(
+        Breadth(rival=0.1, blind_wanderer=0.1, hero=0.25, blind_hero=0.5, likely=0.5), wide=16
+    ),
 )
 
 # The game is far larger, so the learner stays warm for longer. And an attacker is one player, so
@@ -39,7 +37,9 @@ MORE_PLAYERS = TWO_PLAYERS._replace(
     cooling_steps=4e6,
     barrier=0.003,
     barrier_fading=0.4,
-    breadth=TWO_PLAYERS.breadth._replace(rival=0.06, blind_wanderer=0.4),
+    sampling=Sampling(
+        Breadth(rival=0.06, blind_wanderer=0.4, hero=0.25, blind_hero=0.5, likely=0.5), wide=16
+    ),
 )
 
 # A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The
@@ -50,7 +50,9 @@ ATTACK = Recipe(
     entropy=0.002,
     barrier=0.004,
     barrier_fading=0.75,
-    breadth=Breadth(rival=0.1, blind_wanderer=0.1, hero=0.25, blind_hero=1.0, likely=0.5),
-    wide=32,
-    greedy=True,
+    sampling=Sampling(
+        Breadth(rival=0.1, blind_wanderer=0.1, hero=0.25, blind_hero=1.0, likely=0.5),
+        wide=32,
+        greedy=True,
+    ),
 )

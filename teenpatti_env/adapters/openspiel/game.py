@@ -7,7 +7,7 @@ import pyspiel
 
 from ...actions import ACTIONS
 from ...cards import DECK
-from ...game import Game
+from ...core.game import Game
 from ...rules import MAX_PLAYERS, Rules, cards_in_deal, resolve
 from .observer import Observer
 from .state import TeenPattiState

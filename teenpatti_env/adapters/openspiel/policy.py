@@ -19,6 +19,8 @@ class AgentPolicy(Policy):  # type: ignore[misc]
         self, state: TeenPattiState, player_id: int | None = None
     ) -> dict[int, float]:
         observation, mask = state.engine.observe(state.current_player())
-        chances = ask(self.agent, observation[None], mask[None])[0].astype(float)
-        chances /= chances.sum()  # OpenSpiel checks sums to more digits than float32 has
-        return {action: float(chances[action]) for action in mask.nonzero()[0].tolist()}
+        probabilities = ask(self.agent, observation[None], mask[None])[0].astype(float)
+        probabilities /= (
+            probabilities.sum()
+        )  # OpenSpiel checks sums to more digits than float32 has
+        return {action: float(probabilities[action]) for action in mask.nonzero()[0].tolist()}

@@ -10,7 +10,7 @@ import pyspiel
 
 from ...actions import Action
 from ...cards import DECK, card_name, parse_cards
-from ...game import Game
+from ...core.game import Game
 from ...rules import cards_in_deal, lowest_card
 from ...variants import VARIANTS
 

@@ -1,0 +1,1 @@
+"""The kinds of agent: a network, a table, a Stable-Baselines3 model, a function."""

@@ -1,0 +1,205 @@
+"""One table that remembers its episode."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..actions import ACTIONS, IllegalAction
+from ..checks import whole_number
+from ..engine import calls
+from ..engine.calls import refusal
+from ..engine.deals import Deals, parse_deals
+from ..engine.fields import OBSERVATION, OBSERVATION_SIZE
+from ..engine.ranking import ranking
+from ..engine.records import columns
+from ..engine.setup import Records, new_tables, take
+from ..engine.table import HAND, TABLE, Hand, Table
+from ..rules import MAX_PLAYERS, Rules
+from ..seeds import Seed, seed_sequence
+from . import view_builder
+from .redeal import redeal, redeal_tables
+from .state import states
+from .view import Move, Outcome, View
+from .view_builder import Logged
+
+_ONLY_ROW = np.zeros(1, np.int64)
+_SEATS = [np.array([seat], np.int64) for seat in range(MAX_PLAYERS)]
+
+
+@dataclass(frozen=True)
+class PlayedHand:
+    """A hand with all its cards open."""
+
+    deal: str
+    moves: tuple[Move, ...]
+    outcome: Outcome | None
+    """None while the hand is in play."""
+
+
+class Game:
+    """One episode at a time, hand by hand, so that every hand can be told afterwards."""
+
+    def __init__(self, rules: Rules, seed: Seed = None) -> None:
+        self.rules = rules
+        self.seat = 0
+        self.over = False
+        self._ranking = ranking(rules)
+        self._no_deals = self._fixed = parse_deals([], rules)
+        self._log: list[Logged] = []
+        self._earlier: list[tuple[bytes, tuple[Logged, ...]]] = []
+        self._adopt(new_tables(1, rules, seed))
+
+    @classmethod
+    def from_table(cls, records: Records, rules: Rules, fixed: NDArray[np.int8]) -> "Game":
+        """Carry on from a table at the start of its episode."""
+        game = cls(rules, 0)
+        records["last_hand"] = np.zeros(1, HAND)  # it belongs to the episode before
+        game._adopt(records)
+        game._fixed = fixed
+        game.seat = int(columns(records[0], Table).seat)
+        return game
+
+    def reset(self, seed: Seed = None, deals: Deals | None = None) -> None:
+        """Start an episode. Without a seed, the shuffles carry on from the last one."""
+        fixed = self._no_deals if deals is None else parse_deals(deals, self.rules)
+        if seed is not None:
+            self._adopt(new_tables(1, self.rules, seed))
+        self._fixed = fixed
+        self._fixed_deals[0] = len(fixed)
+        self._log, self._earlier = [], []
+        self.over = False
+        self.seat = calls.deal_one(self._records, True, self._ranking, fixed)
+
+    def step(self, action: Any) -> list[float] | None:
+        """Play for the seat to act. Returns every seat's reward if that ended a hand."""
+        if type(action) is not int or not 0 <= action < ACTIONS:
+            action = action_number(action)
+        following, paid = calls.play_one(self._records, action)
+        if following == calls.REFUSED:
+            raise IllegalAction(refusal(self._records, 0, action))
+        self._log.append((self.seat, action, paid))
+        if following >= 0:
+            self.seat = following
+            return None
+        while following == calls.HAND_ENDED:
+            self._earlier.append((self._hand.tobytes(), tuple(self._log)))
+            self._log = []
+            following = calls.deal_one(self._records, False, self._ranking, self._fixed)
+        if following == calls.EPISODE_ENDED:
+            self.over = True
+        else:
+            self.seat = following
+        rewards = np.empty(self.rules.players)
+        calls.reward_one(self._records, rewards)
+        paid_out: list[float] = rewards.tolist()
+        return paid_out
+
+    @property
+    def hands_ended(self) -> int:
+        return len(self._earlier) + self.over
+
+    def price(self, action: Any) -> int:
+        """The chips that an action would cost the seat to act, legal or not."""
+        return calls.price(self._records, 0, self.seat, action_number(action))
+
+    def observe(self, seat: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """A seat's observation and action mask."""
+        observation = np.empty(OBSERVATION_SIZE, np.float32)
+        masks = np.empty((1, ACTIONS), np.int8)
+        views = np.frombuffer(observation, OBSERVATION)  # `view` would check the layout each time
+        calls.observe_many(self._records, _ONLY_ROW, _SEATS[seat], views, masks)
+        return observation, masks[0]
+
+    def view(self, seat: int, open_cards: bool = False) -> View:
+        """What a seat knows; with `open_cards`, as if every hand lay face up."""
+        return view_builder.view(
+            self._records, self.rules, self._checked(seat), self._log, open_cards
+        )
+
+    def endings(self, seat: int, start: int = 0, open_cards: bool = False) -> Iterator[View]:
+        """A seat's view of the last moment of each hand that has ended, from the `start`th."""
+        now, players = self.view(seat, open_cards), self.rules.players
+        ended = max(self.hands_ended - start, 0)
+        winnings = np.array(now.winnings)
+        for hand, _ in islice(self._hands(start), ended):
+            winnings -= (hand.won - hand.paid)[:players]
+        for number, (hand, log) in enumerate(islice(self._hands(start), ended), start + 1):
+            winnings += (hand.won - hand.paid)[:players]
+            yield view_builder.ending(now, hand, number, log, tuple(winnings.tolist()), open_cards)
+
+    def information_state(self, seat: int) -> str:
+        seat = self._checked(seat)
+        hands = [
+            view_builder.recollection(hand, self.rules, seat, log) for hand, log in self._hands()
+        ]
+        return "\n".join([f"seat {seat}", *hands])
+
+    def state(self) -> NDArray[np.float32]:
+        state: NDArray[np.float32] = states(self._records, self.rules)[0]
+        return state
+
+    def played(self, start: int = 0) -> Iterator[PlayedHand]:
+        """The episode's hands from the `start`th, counted from 0, the one in play included."""
+        for hand, log in self._hands(start):
+            outcome = view_builder.outcome(hand, self.rules, 0, open_cards=True)
+            yield PlayedHand(
+                view_builder.deal(hand, self.rules), view_builder.moves(hand, log), outcome
+            )
+
+    def redealt(self, seat: int, seed: Seed = None) -> "Game":
+        """A copy in which all that `seat` cannot know, in any hand, is dealt afresh."""
+        seat = self._checked(seat)
+        rng = np.random.default_rng(seed_sequence(seed))
+        game = copy.deepcopy(self)
+        game._fixed = self._no_deals
+        redeal_tables(game._records, self.rules, _SEATS[seat], rng)
+        if self._earlier:
+            hands = np.frombuffer(bytearray().join(hand for hand, _ in self._earlier), HAND)
+            redeal(hands, self.rules, np.full(len(hands), seat), rng)
+            logs = [log for _, log in self._earlier]
+            game._earlier = [(hand.tobytes(), log) for hand, log in zip(hands, logs, strict=True)]
+            if not self.over:
+                game._records["last_hand"] = hands[-1]
+        return game
+
+    def _hands(self, start: int = 0) -> Iterator[tuple[Hand, tuple[Logged, ...]]]:
+        earlier = (self._earlier[index] for index in range(start, len(self._earlier)))
+        for hand, log in chain(earlier, [(self._hand.tobytes(), tuple(self._log))]):
+            yield columns(np.frombuffer(hand, HAND)[0], Hand), log
+
+    def _checked(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.players - 1)
+
+    def _adopt(self, records: Records) -> None:
+        self._records = records
+        self._fixed_deals = columns(records, Table).fixed_deals
+        start = TABLE.fields["hand"][1]  # type: ignore[index]
+        self._hand = records.view(np.uint8)[start : start + HAND.itemsize]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), _log=self._log.copy(), _earlier=self._earlier.copy())
+        game._adopt(take(self._records, _ONLY_ROW))
+        return game
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("_ranking", "_hand", "_fixed_deals")
+        kept = {name: value for name, value in vars(self).items() if name not in derived}
+        return kept | {"_records": self._records.tobytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _ranking=ranking(state["rules"]))
+        self._adopt(np.frombuffer(bytearray(state["_records"]), TABLE))
+
+
+def action_number(action: Any) -> int:
+    """`action` as an int from 0 to 7, or `IllegalAction`."""
+    try:
+        return whole_number("an action", action, 0, ACTIONS - 1)
+    except ValueError as error:
+        raise IllegalAction(str(error)) from None

@@ -1,0 +1,138 @@
+"""Dealing afresh all that a seat cannot know, true to what it has seen."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cards import DECK, NO_CARD, Cards, all_hands
+from ..engine.ranking import worth
+from ..engine.records import columns
+from ..engine.setup import Records
+from ..engine.table import NOBODY, Hand, Table
+from ..rules import Rules, lowest_card
+from ..variants import VARIANTS
+
+Ints = NDArray[np.int64]
+
+_ROUNDS = [64, 256, 1024, 4096, 16_384] + [65_536] * 200  # deals tried at a time
+
+
+def redeal_tables(records: Records, rules: Rules, seats: Ints, rng: np.random.Generator) -> None:
+    """Redeal the hand in play, the one before it, and every hand to come."""
+    table = columns(records, Table)
+    redeal(records["hand"], rules, seats, rng)
+    redeal(records["last_hand"], rules, seats, rng)
+    ended = table.over.astype(bool)  # then the two are one hand
+    records["last_hand"][ended] = records["hand"][ended]
+    table.key = rng.integers(1 << 64, size=len(records), dtype=np.uint64)
+    table.fixed_deals = 0
+
+
+def redeal(hands: Records, rules: Rules, seats: Ints, rng: np.random.Generator) -> None:
+    """Give each hand a uniform deal from among those that its seat cannot tell from it."""
+    rows = np.flatnonzero(columns(hands, Hand).pot)  # the others have not been dealt
+    dealt = hands[rows]
+    hand = columns(dealt, Hand)
+    cards = hand.cards[:, : rules.players, : VARIANTS[rules.variant].cards]
+    knows = hand.knows[np.arange(len(rows)), seats[rows]]
+    known = (knows[:, None] >> np.arange(rules.players) & 1).astype(bool)
+
+    cards[...] = _shuffled(cards, known, hand.turn_up, rules, rng)
+    # Keeping the shuffles that fit and sampling the rest exactly is exact as a whole.
+    for row in np.flatnonzero(~fits_sideshows(dealt, cards, hand.turn_up, rules)):
+        cards[row] = _sample(dealt[row], cards[row], known[row], rules, rng)
+    place_cards(dealt, cards, hand.turn_up, rules)
+    hands[rows] = dealt
+
+
+def place_cards(hands: Records, cards: Cards, turn_up: Cards, rules: Rules) -> None:
+    hand = columns(hands, Hand)
+    worths = worth(cards, rules, turn_up[:, None])
+    hand.cards[:, : rules.players, : cards.shape[2]] = cards
+    hand.turn_up = turn_up
+    hand.strength[:, : rules.players] = worths["strength"]
+    hand.percentile[:, : rules.players] = worths["percentile"]
+
+
+def fits_sideshows(hands: Records, cards: Cards, turn_up: Cards, rules: Rules) -> NDArray[np.bool_]:
+    """Whether, with these cards, every sideshow would have gone as it did."""
+    hand = columns(hands, Hand)
+    winners = hand.beaten_by[:, : rules.players]
+    strength = worth(cards, rules, turn_up[:, None])["strength"]
+    needed = strength + 1 - hand.lost_as_asker[:, : rules.players]
+    fits = (winners == NOBODY) | (np.take_along_axis(strength, winners, axis=1) >= needed)
+    return np.asarray(fits.all(axis=1))
+
+
+def _shuffled(
+    cards: Cards, known: NDArray[np.bool_], turn_up: Cards, rules: Rules, rng: np.random.Generator
+) -> Cards:
+    """The known hands as they are, the others from a shuffle of the cards not in sight."""
+    order = rng.random((len(cards), DECK))
+    order[:, : lowest_card(rules)] = np.inf
+    rows, seats = np.nonzero(known)
+    order[rows[:, None], cards[rows, seats]] = np.inf
+    turned = np.flatnonzero(turn_up != NO_CARD)
+    order[turned, turn_up[turned]] = np.inf
+    deck = order.argsort()
+
+    fresh = cards.copy()
+    rows, seats = np.nonzero(~known)
+    size = cards.shape[2]
+    earlier_hands = (~known).cumsum(axis=1)[rows, seats] - 1
+    fresh[rows, seats] = deck[rows[:, None], size * earlier_hands[:, None] + np.arange(size)]
+    return fresh
+
+
+def _sample(
+    record: Any, cards: Cards, known: NDArray[np.bool_], rules: Rules, rng: np.random.Generator
+) -> Cards:
+    """One deal that fits the sideshows, however rare such deals are.
+
+    Each hidden hand that was in a sideshow is drawn from those within the bounds that the known
+    hands set. Draws that share a card or are out of order are thrown away.
+    """
+    hand = columns(record, Hand)
+    duels = [
+        (int(winner), loser, 1 - int(hand.lost_as_asker[loser]))
+        for loser, winner in enumerate(hand.beaten_by[: rules.players])
+        if winner != NOBODY
+    ]
+    hidden = sorted({seat for duel in duels for seat in duel[:2] if not known[seat]})
+    candidates = all_hands(cards.shape[1], lowest_card(rules))
+    candidates = candidates[~np.isin(candidates, [*cards[known].flat, hand.turn_up]).any(axis=1)]
+    strengths = worth(candidates, rules, hand.turn_up)["strength"]
+    actual = worth(cards, rules, hand.turn_up)["strength"]
+
+    low, high = np.where(known, actual, 0), np.where(known, actual, strengths.max())
+    for winner, loser, margin in duels * len(duels):
+        low[winner] = max(low[winner], low[loser] + margin)
+        high[loser] = min(high[loser], high[winner] - margin)
+    pools = [np.flatnonzero((strengths >= low[s]) & (strengths <= high[s])) for s in hidden]
+
+    for tries in _ROUNDS:
+        picks = np.column_stack([rng.choice(pool, tries) for pool in pools])
+        strength = np.tile(actual, (tries, 1))
+        strength[:, hidden] = strengths[picks]
+        drawn = np.sort(candidates[picks].reshape(tries, -1))
+        fits = (drawn[:, 1:] != drawn[:, :-1]).all(axis=1)
+        for winner, loser, margin in duels:
+            fits &= strength[:, winner] >= strength[:, loser] + margin
+        if fits.any():
+            break
+        # In a short deck nearly all such draws share a card, and whole shuffles do better.
+        many = np.repeat(np.array([record]), tries // 8)
+        turn_up = columns(many, Hand).turn_up
+        same = np.tile(cards, (len(many), 1, 1)), np.tile(known, (len(many), 1))
+        shuffles = _shuffled(*same, turn_up, rules, rng)
+        if (fits := fits_sideshows(many, shuffles, turn_up, rules)).any():
+            found: Cards = shuffles[fits.argmax()]
+            return found
+    else:
+        raise ValueError("cannot redeal: too few deals of this deck fit the sideshows to find one")
+
+    cards, placed = cards.copy(), known.copy()
+    cards[hidden], placed[hidden] = rng.permuted(candidates[picks[fits.argmax()]], axis=1), True
+    rest: Cards = _shuffled(cards[None], placed[None], np.array([hand.turn_up]), rules, rng)[0]
+    return rest

@@ -1,0 +1,87 @@
+"""Agents in the seats of many tables, and the one loop that plays for them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agent import Agent, ask, sample_actions
+from ..engine.table import SITTING_OUT
+from .tables import Flags, Floats, Masks, Rows, Tables
+
+CALLER = -1  # in a seating: the caller plays this seat
+
+
+class Decisions(NamedTuple):
+    """What one agent is about to do at some of the tables."""
+
+    agent: int
+    rows: Rows
+    seats: Rows
+    observation: Floats
+    action_mask: Masks
+    probabilities: Floats
+    actions: Rows
+
+
+class Seating:
+    """Who sits where at `tables`, which must not reset by themselves.
+
+    With `heroes`, one seat at each table is the only one whose result matters. Once it is broke
+    nothing can change that, so the others do not play on.
+    """
+
+    def __init__(
+        self, tables: Tables, agents: Sequence[Agent], rng: np.random.Generator, heroes: bool = True
+    ) -> None:
+        self.tables = tables
+        self.agents = list(agents)
+        self.rng = rng
+        self.hero = np.zeros(len(tables), np.int64)
+        self.agent_at = np.zeros((len(tables), tables.rules.players), np.int64)
+        self.earned = np.zeros(self.agent_at.shape)
+        """Each seat's rewards, added up until the caller clears them."""
+        self._leave_when_broke = heroes and tables.rules.chips is not None
+
+    def finished(self, rows: Rows) -> Flags:
+        table = self.tables.columns
+        finished: Flags = table.over[rows] != 0
+        if self._leave_when_broke:
+            finished |= table.hand.status[rows, self.hero[rows]] == SITTING_OUT
+        return finished
+
+    def play(self, rows: Rows, actions: Rows) -> Flags:
+        """Play an action at each of these tables. Returns which of them ended a hand."""
+        rewards, hand_ended, terminated = self.tables.play(rows, actions, check=False)
+        if len(ended := rows[hand_ended]):
+            self.earned[ended] += rewards[hand_ended]
+            if self.tables.rules.reward == "win":
+                left_early = ended[self.finished(ended) & ~terminated[hand_ended]]
+                self.earned[left_early, self.hero[left_early]] -= 1 / self.tables.rules.players
+        return hand_ended
+
+    def advance(
+        self, rows: Rows, watch: Callable[[Decisions], None] | None = None, one_hand: bool = False
+    ) -> None:
+        """Play for the agents until each table is finished or it is the caller's turn."""
+        seat = self.tables.columns.seat
+        while len(rows := rows[~self.finished(rows)]):
+            rows = rows[self.agent_at[rows, seat[rows]] != CALLER]
+            hand_ended = self.play(rows, self.decide(rows, watch))
+            if one_hand:
+                rows = rows[~hand_ended]
+
+    def decide(self, rows: Rows, watch: Callable[[Decisions], None] | None = None) -> Rows:
+        """The actions of the agents whose turn it is at these tables."""
+        acting: NDArray[np.int64] = self.agent_at[rows, self.tables.columns.seat[rows]]
+        actions = np.empty(len(rows), np.int64)
+        for number in np.flatnonzero(np.bincount(acting)).tolist():
+            its_turn = acting == number
+            its_rows = rows[its_turn]
+            seats, observation, mask = self.tables.observe_at(its_rows, check=False)
+            probabilities = ask(self.agents[number], observation, mask)
+            actions[its_turn] = drawn = sample_actions(probabilities, self.rng)
+            if watch:
+                watch(Decisions(number, its_rows, seats, observation, mask, probabilities, drawn))
+        return actions

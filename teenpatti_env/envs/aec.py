@@ -1,0 +1,183 @@
+"""The PettingZoo AEC environment."""
+
+import copy
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from ..actions import ACTIONS, IllegalAction
+from ..checks import ResetNeeded, option
+from ..core.game import Game, action_number
+from ..core.state import STATE_SIZE
+from ..core.view import View
+from ..rendering import RENDER_FPS, RENDER_MODES, Renderer
+from ..rules import Rules, resolve
+from ..seeds import Seed
+from ..spaces import ActionSpace, OnIllegal, Substitution, vector_space
+
+Observed = dict[str, NDArray[Any]]
+
+
+class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
+    """Teen Patti for every seat, in turn.
+
+    It checks the order of calls itself: PettingZoo's wrapper for that costs more than the game.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "teenpatti_v0",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": RENDER_FPS,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: Rules | str | None = None,
+        *,
+        render_mode: str | None = None,
+        render_seat: int | None = None,
+        on_illegal: OnIllegal = "raise",
+        **overrides: Any,
+    ) -> None:
+        super().__init__()
+        self.rules = resolve(rules, overrides)
+        self.render_mode = render_mode
+        self._renderer = Renderer(self.rules, render_mode, render_seat)
+        self._substitution = Substitution(on_illegal)
+        self._game = Game(self.rules)
+        self._started = False
+
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {agent: ActionSpace() for agent in self.possible_agents}
+        self.observation_spaces = {agent: _observation_space() for agent in self.possible_agents}
+        self.state_space = vector_space(STATE_SIZE)
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def game(self) -> Game:
+        """The episode so far, with seats as numbers. Hand histories are made from it."""
+        if not self._started:
+            raise ResetNeeded
+        return self._game
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start an episode. `options["deals"]` fixes its first hands."""
+        self._game.reset(seed, option(options, "deals"))
+        self._started = True
+        agents = self.agents = self.possible_agents.copy()
+        self.agent_selection = agents[self._game.seat]
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = {agent: {"illegal_action": False} for agent in agents}
+        self._paid = False
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        if game.over:
+            self._leave(action)
+            return
+        agent = self.agent_selection
+        illegal = False
+        try:
+            rewards = game.step(action)
+        except IllegalAction:
+            if not self._substitution.allowed:
+                raise
+            action_number(action)  # what is no action at all is never replaced
+            rewards, illegal = game.step(self._substitution(game.observe(game.seat)[1])), True
+        if self._substitution.allowed:
+            self.infos[agent] = {"illegal_action": illegal}
+
+        self._cumulative_rewards[agent] = 0.0
+        if rewards is not None:
+            self.rewards = dict(zip(self.agents, rewards, strict=True))
+            self._accumulate_rewards()
+        elif self._paid:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._paid = rewards is not None
+        if game.over:
+            self.terminations = dict.fromkeys(self.agents, True)
+        self.agent_selection = self.agents[0 if game.over else game.seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def _leave(self, action: Any) -> None:
+        """The step that PettingZoo has each agent take once the episode is over."""
+        if not self.agents:
+            raise ResetNeeded("the episode has ended: call reset() to start another")
+        if action is not None:
+            raise IllegalAction(f"the episode has ended, so the only action is None, not {action}")
+        agent = self.agents.pop(0)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
+
+    def observe(self, agent: str) -> Observed:
+        observation, action_mask = self.game.observe(self._seat(agent))
+        return {"observation": observation, "action_mask": action_mask}
+
+    def view(self, agent: str) -> View:
+        """What that seat knows, in plain units."""
+        return self.game.view(self._seat(agent))
+
+    def information_state(self, agent: str) -> str:
+        """What that seat knows, as a string with full recall of the episode."""
+        return self.game.information_state(self._seat(agent))
+
+    def state(self) -> NDArray[np.float32]:
+        return self.game.state()
+
+    def redealt(self, agent: str, seed: Seed = None) -> "TeenPattiEnv":
+        """A copy in which all that this seat cannot know is dealt afresh."""
+        return copy.deepcopy(self, {id(self._game): self.game.redealt(self._seat(agent), seed)})
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _seat(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except KeyError:
+            raise ValueError(f"{agent!r} is not one of {', '.join(self._seats)}") from None
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        if not self._started:
+            raise ResetNeeded
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        if not self._started or not self.agents:
+            raise ResetNeeded
+        return super().last(observe)
+
+
+def _observation_space() -> gymnasium.spaces.Dict:
+    mask = gymnasium.spaces.Box(0, 1, (ACTIONS,), np.int8)
+    return gymnasium.spaces.Dict({"observation": vector_space(), "action_mask": mask})
+
+
+def env(rules: Rules | str | None = None, **settings: Any) -> TeenPattiEnv:
+    """The AEC environment. Takes `Rules` or a preset's name, and any field of `Rules`."""
+    return TeenPattiEnv(rules, **settings)
+
+
+raw_env = env

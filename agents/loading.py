@@ -80,12 +80,14 @@ def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def own_rules(name: Name) -> tp.Rules:
-    """The rules that an agent was made for; the standard ones if it was made for none."""
-    if name == "nash":
-        return tp.Rules.preset("heads_up")
-    folder = saved_folder(name)
-    return describe(folder).rules if folder else tp.Rules()
+def own_rules(*names: Name, default: str = "standard") -> tp.Rules:
+    """The rules of the first of these agents that was made for any, or else a preset's."""
+    for name in names:
+        if name == "nash":
+            return tp.Rules.preset("heads_up")
+        if folder := saved_folder(name):
+            return describe(folder).rules
+    return tp.Rules.preset(default)
 
 
 def saved_folder(name: Name) -> Path | None:

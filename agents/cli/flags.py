@@ -1,24 +1,42 @@
 """Reading a command's flags, which come from dataclasses."""
 
-import io
 import os
-import re
 from collections.abc import Sequence
-from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 
 import tyro
+from tyro import _errors as events  # its hook for errors is provisional, so tyro is pinned
+from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, PrimitiveTypeInfo
 
 import teenpatti_env as tp
-from teenpatti_env.rules import FIELDS, resolve
+from teenpatti_env.rules import FIELDS, PRESETS, resolve
 
 from ..storage.locks import RESERVED
 
 T = TypeVar("T")
 
+if TYPE_CHECKING:
+    Preset = str
+else:
+    Preset = Literal[tuple(PRESETS)]
+
 _SWITCHES = [name for name in FIELDS if isinstance(getattr(tp.Rules(), name), bool)]
+_READERS = ConstructorRegistry()
+
+
+@_READERS.primitive_rule
+def _number_or_none(info: PrimitiveTypeInfo) -> PrimitiveConstructorSpec[int | None] | None:
+    if info.type != int | None:
+        return None
+    return PrimitiveConstructorSpec(
+        nargs=1,
+        metavar="INT|none",
+        instance_from_str=lambda words: None if words[0].lower() == "none" else int(words[0]),
+        is_instance=lambda value: isinstance(value, int | None),
+        str_from_instance=lambda value: [str(value)],
+    )
 
 
 class _RuleFlags(tp.Rules):
@@ -32,7 +50,7 @@ class _RuleFlags(tp.Rules):
 class TableFlags:
     """What every command takes."""
 
-    preset: Literal["standard", "heads_up", "app", "match", "freezeout"] | None = None
+    preset: Preset | None = None
     """The rules to start from."""
     table: _RuleFlags = field(default_factory=_RuleFlags)
     given: tyro.conf.Suppress[frozenset[str]] = frozenset()
@@ -49,23 +67,20 @@ class TableFlags:
 
 def parse(command: str, flags: type[T], arguments: Sequence[str]) -> T:
     """Read the flags into their dataclass. A mistake raises `ValueError`."""
-    words, complaint = _as_tyro_expects(arguments), io.StringIO()
-    for flag in ("--against", "--opponents"):  # tyro would keep the last and say nothing
-        if words.count(flag) > 1:
-            raise ValueError(f"give {flag} once, followed by all the names")
-    try:
-        with redirect_stderr(complaint):
-            config = (tyro.conf.OmitArgPrefixes,)
-            parsed = tyro.cli(flags, args=words, prog=f"teenpatti {command}", config=config)
-    except SystemExit as stop:
-        if not stop.code:  # --help
-            raise
-        raise ValueError(
-            f"{_gist(complaint.getvalue())} (see teenpatti {command} --help)"
-        ) from None
+    named = [_field(word) for word in arguments if word.startswith("--")]
+    for name in ("against", "opponents"):  # tyro would keep the last and say nothing
+        if named.count(name) > 1:
+            raise ValueError(f"give --{name} once, followed by all the names")
+    with events.on_parse_error(_refuse):
+        parsed = tyro.cli(
+            flags,
+            args=_without_truth_values(arguments),
+            prog=f"teenpatti {command}",
+            config=(tyro.conf.OmitArgPrefixes,),
+            registry=_READERS,
+        )
     if isinstance(parsed, TableFlags):
-        names = [word[2:].removeprefix("no-") for word in words if word.startswith("--")]
-        parsed.given = frozenset(name.replace("-", "_") for name in names)
+        parsed.given = frozenset(name.removeprefix("no_") for name in named)
     return parsed
 
 
@@ -81,27 +96,36 @@ def check_writable(*paths: Path | None, besides: Path | None = None) -> None:
             raise ValueError(f"cannot write {path}: permission denied")
 
 
-def _as_tyro_expects(arguments: Sequence[str]) -> list[str]:
-    """Also accept `--pot_limit=none` and `--suits-break-ties true`."""
+def _field(flag: str) -> str:
+    return flag[2:].partition("=")[0].replace("-", "_")
+
+
+def _without_truth_values(arguments: Sequence[str]) -> list[str]:
+    """A rule that is a switch may be followed by true or false, which tyro has no way to allow."""
     words: list[str] = []
-    for argument in arguments:
-        if argument.startswith("--"):
-            flag, equals, value = argument.partition("=")
-            words.append(flag.replace("_", "-"))
-            if not equals:
-                continue
-            argument = value
-        rule = words[-1][2:].replace("-", "_") if words and words[-1].startswith("--") else None
-        if rule in _SWITCHES and argument.lower() in ("true", "false"):
-            words[-1] = words[-1] if argument.lower() == "true" else f"--no-{words[-1][2:]}"
-        else:
-            words.append("None" if rule in FIELDS and argument.lower() == "none" else argument)
+    for word in arguments:
+        switch = word.startswith("--") and _field(word) in _SWITCHES
+        for part in word.split("=", 1) if switch else [word]:
+            waiting = words and words[-1].startswith("--") and _field(words[-1]) in _SWITCHES
+            if waiting and part.lower() == "false":
+                words[-1] = f"--no-{words[-1][2:]}"
+            elif not (waiting and part.lower() == "true"):
+                words.append(part)
     return words
 
 
-def _gist(complaint: str) -> str:
-    """The first paragraph of the box that tyro draws."""
-    lines = re.sub(r"\x1b\[[0-9;]*m", "", complaint).strip().splitlines()
-    body = " ".join(line.strip("│| ") for line in lines[1:] or lines)
-    paragraphs = (" ".join(each.split()) for each in re.split(r"─{4,}|-{4,}", body))
-    return next(filter(None, paragraphs), "the flags cannot be read")
+def _refuse(event: events.ParseErrorEvent) -> NoReturn:
+    match event:
+        case events.UnrecognizedArgs(tokens=tokens):
+            cause = f"{tokens[0]} is not understood here"
+        case events.MissingArgs(missing_arguments=missing):
+            cause = f"{missing[0].arg.field.extern_name.upper()} is missing"
+        case events.BadValue(argument=argument):
+            cause = f"{argument.display_name()} needs a value"
+        case events.InvalidChoice(argument=argument, value=value, choices=choices):
+            cause = f"{argument.display_name()} must be one of {', '.join(choices)}, not {value!r}"
+        case events.InstantiationFailure(argument=culprit, message=message):
+            cause = f"{culprit.display_name()}: {message}" if culprit else message
+        case _:
+            cause = "the flags cannot be read"
+    raise ValueError(f"{cause} (see {event.prog} --help)")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from teenpatti_env.rules import resolve
+from teenpatti_env.rules import resolve, summary
 
+from ..loading import own_rules
 from ..playing.dialogue import Dialogue
-from ..playing.match import Match
-from ..playing.opponents import default_rules, opponents, player, seats_for
+from ..playing.match import DEFAULT, STAND_IN, Match, named_agent, opponents, seats_for
+from ..playing.terminal import say
 from .flags import TableFlags, check_writable, parse
 
 
@@ -35,8 +36,13 @@ class Flags(TableFlags):
 def main(arguments: Sequence[str]) -> None:
     flags = parse("play", Flags, arguments)
     overrides = seats_for(flags.against) | flags.typed(flags.table)
-    rules = resolve(flags.preset or default_rules(flags.against), overrides)
+    rules = resolve(flags.preset or own_rules(*flags.against, default="match"), overrides)
     check_writable(flags.save)
-    adviser = player(flags.adviser, rules) if flags.adviser else None
+    adviser = named_agent(flags.adviser, rules) if flags.adviser else None
     seated = opponents(flags.against, rules)
+    if not flags.against and not seated[0].name.startswith(DEFAULT):
+        say(
+            f"There is no pretrained agent for these rules ({summary(rules)}),",
+            f"so you play against the scripted {STAND_IN!r}.",
+        )
     Dialogue(Match(rules, flags.name, seated, flags.seed), adviser or seated[0], flags.save).run()

@@ -10,7 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.rendering.replay import Replay, write_gif
 from teenpatti_env.rules import differences
 
-from ..playing.stepping import step_through
+from ..playing.terminal import step_through
 from .flags import TableFlags, check_writable, parse
 from .output import console
 

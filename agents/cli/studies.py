@@ -16,7 +16,7 @@ from ..evaluation.blocks import pool
 from ..evaluation.record import Record, changes, read_record, record_of, same_numbers
 from ..evaluation.report import page
 from ..evaluation.study import Findings, Study, conduct
-from ..loading import own_rules, runs_code, saved_folder
+from ..loading import own_rules, runs_code
 from ..storage.files import write_json
 from .flags import TableFlags, check_writable
 from .output import console, lazy_progress
@@ -48,8 +48,7 @@ class StudyFlags(TableFlags):
 
     def rules_for(self, agents: tuple[str, ...]) -> tp.Rules:
         """Those of the first agent that was made for any, unless the flags say otherwise."""
-        made = [name for name in agents if name == "nash" or saved_folder(name)]
-        return self.rules(own_rules(made[0]) if made else None)
+        return self.rules(own_rules(*agents))
 
 
 def repeat(flags: StudyFlags, path: Path, named: tuple[str, ...]) -> None:

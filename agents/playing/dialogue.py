@@ -4,27 +4,34 @@ from contextlib import suppress
 from pathlib import Path
 
 import teenpatti_env as tp
-from teenpatti_env.rendering.ansi import table_lines
+from teenpatti_env.agent import ask
+from teenpatti_env.rendering.ansi import aligned, news_lines, table_lines
+from teenpatti_env.rendering.replay import latest_views
 from teenpatti_env.text.phrases import legal_text
 from teenpatti_env.text.prompt import move_lines, rules_text
 
 from ..storage.locks import deferred_interrupts
-from .match import PERSON, Match
-from .opponents import Player
+from .match import PERSON, Match, NamedAgent
 from .terminal import listen, say
 
 _HOW = (
     "Type a move, or its first letters.",
     "At any turn: help, hint, standings, table, rules, save FILE, quit.",
 )
+_CHAALS_TOLD = 9  # of a run of the opponents' chaals, which can go on for hundreds
+_HANDS_TOLD = 5  # of a run of hands in which nobody has a decision
 
 
 class Dialogue:
-    def __init__(self, match: Match, adviser: Player, history: Path | None) -> None:
+    """All that it tells is what the person's seat may know."""
+
+    def __init__(self, match: Match, adviser: NamedAgent, history: Path | None) -> None:
         self._match = match
         self._adviser = adviser
         self._history = history
         self._saved_hands = 0
+        self._told = 0
+        self._chaals = 0
 
     def run(self) -> None:
         """Play until the match ends or the person leaves. The history is saved come what may."""
@@ -36,19 +43,46 @@ class Dialogue:
             if self._history:
                 with deferred_interrupts():
                     self._match.save(self._history)
-        say("", self._match.verdict(), *self._match.standings())
+        say("", self._match.verdict(), *self._standings())
         if self._history:
             say(f"Saved in {self._history}")
 
     def _play(self) -> None:
         match, game = self._match, self._match.game
-        say("Teen Patti, for chips only.", rules_text(game.rules), *_HOW, *match.news())
-        while not (game.over or match.broke):
-            action = self._ask() if game.seat == PERSON else match.opponent_move()
+        say("Teen Patti, for chips only.", rules_text(game.rules), *_HOW, *self._news())
+        while not match.over:
+            action = self._ask() if game.seat == PERSON else match.agent_move()
             if action is None:
                 return
-            if news := match.play(action):
+            if news := self._move(action):
                 say(*news)
+
+    def _move(self, action: tp.Action) -> list[str]:
+        """Make the move of the seat to act, and tell what came of it."""
+        game = self._match.game
+        routine = action == tp.Action.CHAAL and game.seat != PERSON
+        with deferred_interrupts() as interrupted:  # half a move could not be saved
+            self._match.play(action)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        if routine and game.hands_ended == self._told:
+            self._chaals += 1
+            return self._news() if self._chaals <= _CHAALS_TOLD else []
+        untold, self._chaals = self._chaals - _CHAALS_TOLD, 0
+        return [f"... and {untold:,} more like that"] * (untold > 0) + self._news()
+
+    def _news(self) -> list[str]:
+        """What the first deal, or the latest move, brought."""
+        game, lines = self._match.game, []
+        for count, view in enumerate(latest_views(game, self._told, PERSON)):
+            if view.status[PERSON] == "sitting out":
+                break
+            if count < _HANDS_TOLD or view.hand >= game.hands_ended:
+                lines += news_lines(view, self._match.names)
+            elif count == _HANDS_TOLD:
+                lines += ["", "More hands went by in which nobody had a decision."]
+        self._told = game.hands_ended
+        return lines
 
     def _ask(self) -> tp.Action | None:
         """The person's move, or None to leave."""
@@ -73,9 +107,9 @@ class Dialogue:
             case "help" | "h" | "?":
                 return [*move_lines(view), *_HOW]
             case "hint":
-                return [self._match.hint(self._adviser)]
+                return [self._hint(view)]
             case "standings" | "score":
-                return self._match.standings()
+                return self._standings()
             case "table":
                 return table_lines(view, self._match.names)
             case "rules":
@@ -83,6 +117,25 @@ class Dialogue:
             case "save":
                 return [self._save_as(rest.strip())]
         return []
+
+    def _hint(self, view: tp.View) -> str:
+        observation, mask = self._match.game.observe(PERSON)
+        probabilities = ask(self._adviser.agent, observation[None], mask[None])[0]
+        likeliest = sorted(view.legal, key=lambda action: -probabilities[action])
+        moves = ", ".join(
+            f"{action.name.lower()} {probabilities[action]:.0%}" for action in likeliest
+        )
+        return f"In your seat {self._adviser.name} would play: {moves}"
+
+    def _standings(self) -> list[str]:
+        game, names = self._match.game, self._match.names
+        chips = game.rules.chips
+        rows = [
+            [f"  {place}.", names[seat], f"chips {chips + gain:,}" if chips else "", f"{gain:+,}"]
+            for place, seat, gain in self._match.standings()
+        ]
+        hands = f"{game.hands_ended:,} of {game.rules.hands:,}"
+        return [f"Standings after {hands} hands:", *aligned(rows)]
 
     def _save_as(self, name: str) -> str:
         try:

@@ -1,10 +1,14 @@
-"""Lines out and answers in, as plain text."""
+"""Lines out and answers in, as plain text, and stepping through a hand history with them."""
 
 import sys
 
-from teenpatti_env.text.phrases import SUIT_SYMBOLS
+from teenpatti_env.rendering import table_text
+from teenpatti_env.rendering.ansi import news_lines, table_lines
+from teenpatti_env.rendering.replay import Replay
+from teenpatti_env.text.phrases import SUIT_SYMBOLS, seat_names
 
 _SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
+_PROMPT = "[Enter] next move, [e]nd of hand, [a]ll the rest, [q]uit: "
 
 
 def say(*lines: str) -> None:
@@ -26,3 +30,23 @@ def listen(prompt: str) -> str | None:
     if not sys.stdin.isatty():  # nothing echoed the end of the line
         print()
     return answer.strip()
+
+
+def step_through(replay: Replay) -> None:
+    """Wait for Enter at each move. With nobody at a terminal, tell it all at once."""
+    names = seat_names(replay.history.rules, replay.history.names)
+    answer = "" if sys.stdin.isatty() and sys.stdout.isatty() else "a"
+    for number, view in enumerate(replay, 1):
+        if answer == "a" or (answer == "e" and view.history and view.to_act is not None):
+            say(*news_lines(view, names), *([] if view.history else table_lines(view, names)))
+            continue
+        say("", table_text(view, names))
+        if number < len(replay):
+            try:
+                typed = listen(_PROMPT)
+            except KeyboardInterrupt:
+                say("")
+                return
+            answer = "q" if typed is None else typed[:1].lower()
+            if answer == "q":
+                return

@@ -6,6 +6,7 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents.cli import COMMANDS, main
+from teenpatti_agents.cli.evaluate import Flags as Evaluation
 from teenpatti_agents.cli.flags import TableFlags, parse
 from teenpatti_env.rules import FIELDS
 
@@ -24,6 +25,10 @@ def test_flags_override_the_preset_which_overrides_the_agents_own_rules():
 
 def test_flags_are_read_as_people_type_them():
     assert rules("--blind_limit=none").blind_limit is None
+    assert rules("--preset", "match", "--seen_can_show_blind=False") == tp.Rules.preset(
+        "match", seen_can_show_blind=False
+    )
+    assert parse("any", Evaluation, ["--suits-break-ties", "odds"]).agents == ("odds",)
     assert rules("--suits-break-ties").suits_break_ties
     assert rules("--suits-break-ties", "True").suits_break_ties
     assert not rules("--preset", "match", "--seen-can-show-blind", "false").seen_can_show_blind
@@ -46,6 +51,10 @@ def test_commands_take_every_rule_as_a_flag(command, capsys):
         (["train", "--players", "9"], "players"),
         (["train", "--players", "many"], "--players"),
         (["train", "--plyers", "3"], "--plyers"),
+        (["train", "--players"], "--players needs a value"),
+        (["train", "--chips", "lots"], "--chips"),
+        (["train", "--preset", "casino"], "freezeout"),
+        (["replay"], "FILE is missing"),
         (["train", "--algo", "dqn"], "dqn"),
         (["train", "--minutes", "-1"], "minutes"),
         (["train", "--minutes", "nan"], "minutes"),

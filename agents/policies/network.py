@@ -1,6 +1,7 @@
 """A trained policy, played with NumPy alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,40 @@ from .checks import checked_batch
 
 Tensors = dict[str, NDArray[Any]]
 
-GRADES_A_SPAN = 3  # of hands, between two knots
+BUCKETS_A_SPAN = 3  # of hands, between two knots
+
+SHARES = ((np.arange(BUCKETS_A_SPAN) + 0.5) / BUCKETS_A_SPAN).astype(np.float32)
+"""How far each of those buckets is towards the second knot."""
 
 _ROWS_AT_ONCE = 1024  # what the layers can keep in the processor's cache
 
 
-def grade(strength: Floats, grades: int) -> Rows:
-    """Grades are narrower among the best hands, where large pots are decided."""
-    rarity = -np.log2(np.maximum(1 - strength, 2**-10))
-    found: Rows = ((3 * strength + rarity) / 13 * grades).astype(np.int64).clip(0, grades - 1)
-    return found
+@cache
+def standard_bounds(knots: int) -> Floats:
+    """The strengths at which the buckets after the first start.
+
+    They are narrower among the best hands, where large pots are decided.
+    """
+    buckets = BUCKETS_A_SPAN * (knots - 1)
+    # Bisection over float32's bit patterns, so that a hand on a boundary falls as it always has.
+    wanted = np.arange(1, buckets)
+    low, high = np.zeros_like(wanted), np.full_like(wanted, np.float32(1).view(np.int32))
+    while (low < high).any():
+        middle = (low + high) // 2
+        strength = middle.astype(np.int32).view(np.float32)
+        rarity = -np.log2(np.maximum(1 - strength, 2**-10))
+        reached = (3 * strength + rarity) / 13 * buckets >= wanted
+        low, high = np.where(reached, low, middle + 1), np.where(reached, middle, high)
+    return low.astype(np.int32).view(np.float32)
+
+
+def bucket_of(strength: Floats, bounds: Floats) -> Rows:
+    return np.searchsorted(bounds, strength, side="right")
+
+
+def between(low: Any, high: Any, share: Any) -> Any:
+    """The logit this share of the way from one knot to the next."""
+    return low + (high - low) * share
 
 
 @dataclass
@@ -31,13 +56,19 @@ class Network:
     """Layers with ReLU between them, from some of the observation's numbers to the logits.
 
     The last layer has one output for each action, or several: the logit at each of so many knots,
-    spread evenly over the grades of hands. The player's own grade then picks a point between them.
+    spread evenly over the buckets of strength. The player's bucket picks a point between them.
     """
 
     inputs: NDArray[np.int64]
     layers: list[tuple[Floats, Floats]]
     """Weights, as (inputs, outputs), and biases."""
     name: str = "network"
+    bounds: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """The strengths at which the buckets after the first start. By default the standard ones."""
+
+    def __post_init__(self) -> None:
+        if not len(self.bounds):
+            self.bounds = standard_bounds(self.knots)
 
     @property
     def knots(self) -> int:
@@ -59,11 +90,11 @@ class Network:
         if self.knots == 1:
             return at_knots[:, :, 0]
         view, rows = fields(observation), np.arange(len(observation))
-        # All hands of a grade play alike, as in training. Telling them apart is more exploitable.
-        below, step = divmod(grade(view.strength, GRADES_A_SPAN * (self.knots - 1)), GRADES_A_SPAN)
-        blend = ((step + 0.5) / GRADES_A_SPAN * view.seats.seen[:, 0]).astype(np.float32)
+        # All hands of a bucket play alike, as in training. Telling them apart is more exploitable.
+        below, step = divmod(bucket_of(view.strength, self.bounds), BUCKETS_A_SPAN)
+        share = SHARES[step] * view.seats.seen[:, 0]
         low, high = at_knots[rows, :, below], at_knots[rows, :, below + 1]
-        logits: Floats = low + (high - low) * blend[:, None]
+        logits: Floats = between(low, high, share[:, None])
         return logits
 
     def at_knots(self, observation: Floats) -> Floats:
@@ -82,15 +113,15 @@ class Network:
         return replace(self, layers=[*self.layers[:-1], (weight, bias)])
 
     def refined(self, times: int) -> "Network":
-        """The same lines between the knots, with so many times more grades along them."""
-        knots = np.arange(self.knots)
-        finer = np.arange(times * (self.knots - 1) + 1) / times
-        blend = np.kron(np.eye(ACTIONS), np.maximum(1 - abs(knots[:, None] - finer), 0))
+        """The same lines between the knots, with so many times more buckets along them."""
+        finer, knots = np.arange(times * (self.knots - 1) + 1) / times, np.eye(self.knots)
+        below, above = np.floor(finer).astype(int), np.ceil(finer).astype(int)
+        blend = np.kron(np.eye(ACTIONS), between(knots[:, below], knots[:, above], finer - below))
         weight, bias = (each @ blend.astype(np.float32) for each in self.layers[-1])
-        return replace(self, layers=[*self.layers[:-1], (weight, bias)])
+        return Network(self.inputs, [*self.layers[:-1], (weight, bias)], self.name)
 
     def tensors(self) -> Tensors:
-        tensors: Tensors = {"inputs": self.inputs}
+        tensors: Tensors = {"inputs": self.inputs, "bounds": self.bounds}
         for depth, (weight, bias) in enumerate(self.layers):
             tensors |= {f"weight.{depth}": weight, f"bias.{depth}": bias}
         return tensors
@@ -101,7 +132,7 @@ class Network:
         if inputs.ndim != 1 or ((inputs < 0) | (inputs >= OBSERVATION_SIZE)).any():
             raise ValueError("its inputs are not places in an observation")
         layers, width = [], len(inputs)
-        for depth in range(len(tensors) // 2):
+        for depth in range(sum(name.startswith("weight.") for name in tensors)):
             weight, bias = (tensors[f"{x}.{depth}"].astype(np.float32) for x in ("weight", "bias"))
             if weight.shape != (width, bias.size) or bias.ndim != 1:
                 raise ValueError(f"layer {depth} has the wrong shape")
@@ -111,4 +142,8 @@ class Network:
             width = bias.size
         if not layers or not width or width % ACTIONS:
             raise ValueError(f"it has {width} outputs, not {ACTIONS} or a multiple of that")
-        return cls(inputs, layers, name)
+        standard = standard_bounds(width // ACTIONS)  # all that files before version 3 could have
+        bounds = tensors.get("bounds", standard).astype(np.float32)
+        if bounds.shape != standard.shape or not (np.diff(bounds, prepend=0) >= 0).all():
+            raise ValueError(f"its buckets need {len(standard)} bounds, in rising order")
+        return cls(inputs, layers, name, bounds)

@@ -1,9 +1,4 @@
-"""Growing trees of play by a move, and carrying the hero's values back to their roots.
-
-Every legal move is made on a copy of the table and valued as if all then showed. Some copies are
-drawn to be played on, and what they turn out to be worth corrects that guess, divided by their
-chance of being drawn. So the values are unbiased, with no luck of the cards and no critic.
-"""
+"""The two kernels of the traversal: expanding a level by a move, and backing values up."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,121 +8,134 @@ import numpy as np
 from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.compiled import NOBODY, Table, copy, entry_point, inlined, move, seats, to_act
 
-from .buckets import GRADES, Grades
-from .nodes import Branch, Decision, Spot, at_a_show, compare, narrow
+from .buckets import BUCKETS, Buckets
+from .nodes import Decision, Edge, Node, at_a_show, compare, narrow
 from .policy import softmax
 
-MOST_CHILDREN = 4  # of a spot, that do not end the hand
-SPARE_ROWS = ACTIONS + 3
+MOST_CHILDREN = 4  # of a node, that do not end the hand
+SCRATCH_ROWS = ACTIONS + 3
 
 _ASKER_WINS = ACTIONS  # an accepted sideshow has two outcomes; this stands for the second
 _ONE = np.float32(1)
 
 
 class Level(NamedTuple):
-    """The spots that are the same number of moves from their roots."""
+    """The nodes that are the same number of moves from their roots."""
 
     tables: Any
-    spots: Any
-    branches: Any
+    nodes: Any
+    edges: Any
+    """These three have a record for each node."""
+    first: int
+    """The number of the first edge, counted over all levels."""
+
+
+class Choices(NamedTuple):
+    """How the seats to act at a level play."""
+
+    logits: Any
+    """`(nodes, ACTIONS, KNOTS)`."""
+    explored: Any
+    """`(nodes,)`: whether a rival there also makes moves that it would not."""
+    draws: Any
+    """`(nodes,)`: uniform numbers, which pick the moves that are played on."""
+
+
+class Expansion(NamedTuple):
+    """Where a level's results go."""
+
+    onward: Level
+    decisions: Any
+    """Each of the hero's nodes fills in the next of these records."""
+    moves: Any
+    """`(trees,)`: counts the moves made in each."""
 
 
 class Breadth(NamedTuple):
-    """What is added to a move's chance to give its chance of being played on."""
+    """Exploration: what is added to a move's probability to give that of playing it on."""
 
     rival: float
     """A policy that only meets itself plays absurdly in the lines that it avoids."""
-    blind_wanderer: float
+    blind_explorer: float
     """For the blind bets of one rival, which can build a large pot at no cost."""
     hero: float
     blind_hero: float
     """For bets made blind, whose worth shows only at the end of a run of them."""
     likely: float
-    """For the hero's moves, this share of the chance again."""
+    """For the hero's moves, this share of the probability again."""
 
 
 @entry_point
-def grow(
-    level: Level,
-    first: int,
-    logits: Any,
-    explored: Any,
-    lots: Any,
-    breadth: Breadth,
-    grades: Grades,
-    decisions: Sequence[Decision],
-    onward: Level,
-    moves: Any,
-    spare: Any,
+def expand(
+    level: Level, choices: Choices, breadth: Breadth, buckets: Buckets, out: Expansion, scratch: Any
 ) -> int:
-    """Fill `onward` with the next level, and return its size.
+    """Make every legal move at every node, and return the size of the next level.
 
-    `first` numbers this level's first branch. Only at `explored` spots do rivals make moves that
-    they would not. Each of the hero's spots fills in the next of the `decisions`, and each move
-    is counted for its tree in `moves`.
+    `scratch` is `(SCRATCH_ROWS, BUCKETS)`.
     """
-    weight, guess = spare[ACTIONS], spare[ACTIONS + 1]
+    (logits, explored, draws), (onward, decisions, moves) = choices, out
+    weight, baseline = scratch[ACTIONS], scratch[ACTIONS + 1]
     children = decided = 0
     for row in range(len(logits)):
-        table, spot, branch = level.tables[row], level.spots[row], level.branches[row]
+        table, node, edge = level.tables[row], level.nodes[row], level.edges[row]
         seat, decision = to_act(table), decisions[decided]
-        own, seen = seat == spot.hero, table.betting.seen[seat]
-        probabilities = decision.probabilities  # at a rival's spot, only borrowed
-        softmax(logits[row], table.legal, seen, probabilities, spare)
+        own, seen = seat == node.hero, table.betting.seen[seat]
+        probabilities = decision.probabilities  # at a rival's node, only borrowed
+        softmax(logits[row], table.legal, seen, probabilities, scratch)
         if own:
-            _open(decision, table, spot)
-            branch.decision, decided = branch.decision + decided, decided + 1
+            _start_decision(decision, table, node)
+            edge.decision, decided = edge.decision + decided, decided + 1
         else:
-            branch.decision = NOBODY
+            edge.decision = NOBODY
 
-        # One lot for all the moves, so that about as many are drawn as they add up to.
-        lot = lots[row]
+        # Systematic sampling: one draw for all the moves, so that the tree's size varies little.
+        draw = draws[row]
         for outcome in range(ACTIONS + 1):
             action = Action.ACCEPT.value if outcome == _ASKER_WINS else outcome
-            if not table.legal >> action & 1 or _hero_is_out(table, spot.hero, outcome):
+            if not table.legal >> action & 1 or _hero_is_out(table, node.hero, outcome):
                 continue
-            after, child = onward.tables[children], onward.spots[children]
-            chance = _play(
-                table, spot, outcome, probabilities[action], grades, after, child, weight
+            after, child = onward.tables[children], onward.nodes[children]
+            probability = _play(
+                table, node, outcome, probabilities[action], buckets, after, child, weight
             )
-            moves[spot.tree] += 1
-            at_a_show(after, child, guess, spare[0])
+            moves[node.tree] += 1
+            at_a_show(after, child, baseline, scratch[0])
             blind_bet = not seen and action != Action.LOOK
             if own:
                 price = np.float32((after.hand.pot - table.hand.pot) / table.rules.boot)
-                for grade in range(GRADES):
-                    decision.values[action, grade] = weight[grade] * guess[grade] - price
-                chance = (chance + probabilities[action].sum() / GRADES) / 2
+                for bucket in range(BUCKETS):
+                    decision.values[action, bucket] = weight[bucket] * baseline[bucket] - price
+                probability = (probability + probabilities[action].sum() / BUCKETS) / 2
                 extra = breadth.blind_hero if blind_bet else breadth.hero
-                extra += breadth.likely * chance
+                extra += breadth.likely * probability
             else:
-                _add(branch.gain, weight, guess)
-                wanders = blind_bet and action != Action.PACK and seat == spot.wanderer
-                extra = breadth.blind_wanderer if wanders else breadth.rival
-                extra *= explored[row] * (chance > 0)
+                _add(edge.gain, weight, baseline)
+                explores = blind_bet and action != Action.PACK and seat == node.explorer
+                extra = breadth.blind_explorer if explores else breadth.rival
+                extra *= explored[row] * (probability > 0)
             if after.hand.ending:
                 continue
 
-            drawn = np.float32(min(1.0, chance + extra))
-            lot += drawn
-            if lot >= 1:
-                lot -= 1
-                _hang(onward.branches[children], first + row, action, weight, drawn, guess)
+            drawn = np.float32(min(1.0, probability + extra))
+            draw += drawn
+            if draw >= 1:
+                draw -= 1
+                _link(onward.edges[children], level.first + row, action, weight, drawn, baseline)
                 children += 1
     return children
 
 
 @inlined
-def _open(decision: Decision, table: Table, spot: Spot) -> None:
-    decision.legal, decision.seen = table.legal, table.betting.seen[spot.hero]
+def _start_decision(decision: Decision, table: Table, node: Node) -> None:
+    decision.legal, decision.seen = table.legal, table.betting.seen[node.hero]
     decision.pot = table.hand.pot / table.rules.boot
     decision.values[:] = 0
-    for grade in range(GRADES):
-        decision.range[grade], decision.fits[grade] = spot.beliefs[spot.hero].range[grade], 1
+    for bucket in range(BUCKETS):
+        decision.range[bucket], decision.removal[bucket] = node.beliefs[node.hero].range[bucket], 1
     for seat in seats(table):
-        if seat != spot.hero:
-            for grade in range(GRADES):
-                decision.fits[grade] *= spot.beliefs[seat].fits[grade]
+        if seat != node.hero:
+            for bucket in range(BUCKETS):
+                decision.removal[bucket] *= node.beliefs[seat].removal[bucket]
 
 
 @inlined
@@ -141,88 +149,88 @@ def _hero_is_out(table: Table, hero: int, outcome: int) -> bool:
 @inlined
 def _play(
     table: Table,
-    spot: Spot,
+    node: Node,
     outcome: int,
     probabilities: Any,
-    grades: Grades,
+    buckets: Buckets,
     after: Table,
-    child: Spot,
+    child: Node,
     weight: Any,
 ) -> Any:
     """Make a move on a copy, and return how likely it is.
 
-    `weight` gets the same for each of the hero's grades, leaving out the hero's own choice.
+    `weight` gets the same for each of the hero's buckets, leaving out the hero's own choice.
     """
     copy(after, table)
-    child.tree, child.hero, child.wanderer = spot.tree, spot.hero, spot.wanderer
+    child.tree, child.hero, child.explorer = node.tree, node.hero, node.explorer
     for other in seats(table):
-        copy(child.beliefs[other], spot.beliefs[other])
+        copy(child.beliefs[other], node.beliefs[other])
     seat = to_act(table)
-    before, belief = spot.beliefs[seat], child.beliefs[seat]
-    chance = narrow(belief, probabilities) if table.betting.seen[seat] else probabilities[0]
-    weight[:] = _ONE if seat == spot.hero else chance
-    if seat != spot.hero and table.betting.seen[seat]:
-        compare(belief, grades)
-        for grade in range(GRADES):
-            weight[grade] *= belief.fits[grade] / before.fits[grade]
+    before, belief = node.beliefs[seat], child.beliefs[seat]
+    probability = narrow(belief, probabilities) if table.betting.seen[seat] else probabilities[0]
+    weight[:] = _ONE if seat == node.hero else probability
+    if seat != node.hero and table.betting.seen[seat]:
+        compare(belief, buckets)
+        for bucket in range(BUCKETS):
+            weight[bucket] *= belief.removal[bucket] / before.removal[bucket]
 
     if outcome == Action.ACCEPT or outcome == _ASKER_WINS:
-        chance *= _sideshow(after, child, outcome == _ASKER_WINS, grades, weight)
+        probability *= _sideshow(after, child, outcome == _ASKER_WINS, buckets, weight)
     move(after, Action.ACCEPT.value if outcome == _ASKER_WINS else outcome)
-    return chance
+    return probability
 
 
 @inlined
-def _sideshow(table: Table, spot: Spot, asker_wins: bool, grades: Grades, weight: Any) -> Any:
-    """Fix the winner. Returns the chance of that, or 1 if it is the hero: then `weight` has it."""
+def _sideshow(table: Table, node: Node, asker_wins: bool, buckets: Buckets, weight: Any) -> Any:
+    """Fix the winner. Returns how likely that is, or 1 if it is the hero: `weight` then has it."""
     asker, asked = table.betting.asker & 7, to_act(table)
     winner, loser = (asker, asked) if asker_wins else (asked, asker)
     table.hand.strength[winner], table.hand.strength[loser] = 1, 0
-    beaten = spot.beliefs[loser].beaten
-    if winner == spot.hero:
-        narrow(spot.beliefs[winner], beaten)
-        for grade in range(GRADES):
-            weight[grade] *= beaten[grade]
+    equity = node.beliefs[loser].equity
+    if winner == node.hero:
+        narrow(node.beliefs[winner], equity)
+        for bucket in range(BUCKETS):
+            weight[bucket] *= equity[bucket]
         return _ONE
 
-    chance = np.float32(0)  # from the asker's side both times, so that the two add up to 1
-    for grade in range(GRADES):
-        chance += spot.beliefs[asker].range[grade] * spot.beliefs[asked].beaten[grade]
-    chance = chance if asker_wins else max(_ONE - chance, np.float32(0))
-    narrow(spot.beliefs[winner], beaten)
-    compare(spot.beliefs[winner], grades)
-    for grade in range(GRADES):
-        weight[grade] *= chance
-    return chance
+    probability = np.float32(0)  # from the asker's side both times, so that the two add up to 1
+    for bucket in range(BUCKETS):
+        probability += node.beliefs[asker].range[bucket] * node.beliefs[asked].equity[bucket]
+    probability = probability if asker_wins else max(_ONE - probability, np.float32(0))
+    narrow(node.beliefs[winner], equity)
+    compare(node.beliefs[winner], buckets)
+    for bucket in range(BUCKETS):
+        weight[bucket] *= probability
+    return probability
 
 
 @inlined
-def _hang(branch: Branch, parent: int, action: int, weight: Any, drawn: Any, guess: Any) -> None:
-    branch.parent, branch.action = parent, action
-    for grade in range(GRADES):
-        branch.weight[grade], branch.gain[grade] = weight[grade] / drawn, -guess[grade]
+def _link(edge: Edge, parent: int, action: int, weight: Any, drawn: Any, baseline: Any) -> None:
+    edge.parent, edge.action = parent, action
+    for bucket in range(BUCKETS):
+        edge.weight[bucket], edge.gain[bucket] = weight[bucket] / drawn, -baseline[bucket]
 
 
 @entry_point
-def carry_back(
-    branches: Sequence[Branch], decisions: Sequence[Decision], greedy: bool, spare: Any
+def backup(
+    edges: Sequence[Edge], decisions: Sequence[Decision], greedy: bool, scratch: Any
 ) -> None:
     """Complete every decision's values, and leave each root's value as its `gain`."""
-    for number in range(len(branches) - 1, -1, -1):
-        branch = branches[number]
-        if branch.decision != NOBODY and greedy:
-            _add_likeliest(branch.gain, decisions[branch.decision], spare[0], spare[1])
-        elif branch.decision != NOBODY:
-            decision = decisions[branch.decision]
+    for number in range(len(edges) - 1, -1, -1):
+        edge = edges[number]
+        if edge.decision != NOBODY and greedy:
+            _add_likeliest(edge.gain, decisions[edge.decision], scratch[0], scratch[1])
+        elif edge.decision != NOBODY:
+            decision = decisions[edge.decision]
             for action in range(ACTIONS):
                 if decision.legal >> action & 1:
-                    _add(branch.gain, decision.probabilities[action], decision.values[action])
-        if branch.parent != NOBODY:
-            parent = branches[branch.parent]
+                    _add(edge.gain, decision.probabilities[action], decision.values[action])
+        if edge.parent != NOBODY:
+            parent = edges[edge.parent]
             if parent.decision == NOBODY:
-                _add(parent.gain, branch.weight, branch.gain)
+                _add(parent.gain, edge.weight, edge.gain)
             else:
-                _add(decisions[parent.decision].values[branch.action], branch.weight, branch.gain)
+                _add(decisions[parent.decision].values[edge.action], edge.weight, edge.gain)
 
 
 @inlined
@@ -231,22 +239,22 @@ def _add_likeliest(total: Any, decision: Decision, top: Any, value: Any) -> None
     top[:] = -1
     for action in range(ACTIONS):
         if decision.legal >> action & 1:
-            for grade in range(GRADES):
-                if decision.probabilities[action, grade] > top[grade]:
-                    top[grade] = decision.probabilities[action, grade]
-                    value[grade] = decision.values[action, grade]
-    for grade in range(GRADES):
-        total[grade] += value[grade]
+            for bucket in range(BUCKETS):
+                if decision.probabilities[action, bucket] > top[bucket]:
+                    top[bucket] = decision.probabilities[action, bucket]
+                    value[bucket] = decision.values[action, bucket]
+    for bucket in range(BUCKETS):
+        total[bucket] += value[bucket]
 
 
 @inlined
 def _add(total: Any, weight: Any, amount: Any) -> None:
-    for grade in range(GRADES):
-        total[grade] += weight[grade] * amount[grade]
+    for bucket in range(BUCKETS):
+        total[bucket] += weight[bucket] * amount[bucket]
 
 
 @entry_point
-def compare_all(spots: Sequence[Spot], tables: Sequence[Table], grades: Grades) -> None:
-    for spot, table in zip(spots, tables):  # noqa: B905  (Numba has no `strict`)
+def compare_all(nodes: Sequence[Node], tables: Sequence[Table], buckets: Buckets) -> None:
+    for node, table in zip(nodes, tables):  # noqa: B905  (Numba has no `strict`)
         for seat in seats(table):
-            compare(spot.beliefs[seat], grades)
+            compare(node.beliefs[seat], buckets)

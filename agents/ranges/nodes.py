@@ -1,4 +1,8 @@
-"""The points of a tree of play, as records. Each tree has a hero, whose values it measures."""
+"""The nodes of a sampled tree as records, Bayes' rule on their ranges, and the value of a show.
+
+The cards that the hero holds count against every rival's range, but rivals' not against each
+other's.
+"""
 
 from typing import Annotated, Any
 
@@ -7,49 +11,50 @@ import numpy as np
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.compiled import (
     ALL_IN,
-    BETTING,
     PACKED,
     Count,
     Scaled,
     Stored,
     Table,
+    can_win,
     dtype_of,
     inlined,
+    layer_top,
     seats,
 )
 from teenpatti_env.rules import MAX_PLAYERS
 
-from .buckets import GRADES, Grades
+from .buckets import BUCKETS, Buckets
 
-ByGrade = Annotated[Any, Stored(np.float32, (GRADES,))]
-ByActionAndGrade = Annotated[Any, Stored(np.float32, (ACTIONS, GRADES))]
+ByBucket = Annotated[Any, Stored(np.float32, (BUCKETS,))]
+ByActionAndBucket = Annotated[Any, Stored(np.float32, (ACTIONS, BUCKETS))]
 
 
 class Belief:
-    """What a seat's moves say about its hand, and what that means to the holder of each grade."""
+    """What a seat's moves say about its hand, and what that means to the holder of each bucket."""
 
-    range: ByGrade
-    fits: ByGrade  # how much likelier than usual that range is, given the cards that one holds
-    beaten: ByGrade  # the chance of beating it
+    range: ByBucket
+    removal: ByBucket  # how much likelier than usual that range is, given one's cards
+    equity: ByBucket  # the probability of beating it
 
 
-class Spot:
+class Node:
     """What goes with a table that is still to be played on."""
 
     tree: Count
     hero: Count
-    wanderer: Count  # the seat whose unlikely blind bets are tried most
+    explorer: Count  # the seat whose unlikely blind bets are tried most
     beliefs: Annotated[Any, Stored(Belief, (MAX_PLAYERS,))]
 
 
-class Branch:
-    """What is kept of a spot, to carry its value back to the one before."""
+class Edge:
+    """What is kept of a node, to carry its value back to the one before."""
 
     parent: Count
     action: Count
     decision: Count  # its place among the hero's decisions, or NOBODY
-    gain: ByGrade  # its value, less what the parent has guessed it to be
-    weight: ByGrade  # of that gain to the parent
+    gain: ByBucket  # its value, less what the parent has guessed it to be
+    weight: ByBucket  # of that gain to the parent
 
 
 class Decision:
@@ -58,13 +63,13 @@ class Decision:
     legal: Count
     seen: Count
     pot: Scaled
-    range: ByGrade
-    fits: ByGrade  # with all the other seats' ranges
-    probabilities: ByActionAndGrade
-    values: ByActionAndGrade
+    range: ByBucket
+    removal: ByBucket  # with all the other seats' ranges
+    probabilities: ByActionAndBucket
+    values: ByActionAndBucket
 
 
-SPOT, BRANCH, DECISION = dtype_of(Spot), dtype_of(Branch), dtype_of(Decision)
+NODE, EDGE, DECISION = dtype_of(Node), dtype_of(Edge), dtype_of(Decision)
 
 
 TINY = np.float32(1e-20)  # keeps a division by an impossible event finite
@@ -72,50 +77,47 @@ TINY = np.float32(1e-20)  # keeps a division by an impossible event finite
 
 @inlined
 def narrow(belief: Belief, likelihood: Any) -> Any:
-    """Update the range on an event that has this chance with each grade. Returns its chance."""
+    """Update the range on an event with this likelihood by bucket. Returns its probability."""
     total = np.float32(0)
-    for grade in range(GRADES):
-        belief.range[grade] *= likelihood[grade]
-        total += belief.range[grade]
+    for bucket in range(BUCKETS):
+        belief.range[bucket] *= likelihood[bucket]
+        total += belief.range[bucket]
     scale = np.float32(1) / (total + TINY)
-    for grade in range(GRADES):
-        belief.range[grade] *= scale
+    for bucket in range(BUCKETS):
+        belief.range[bucket] *= scale
     return total
 
 
 @inlined
-def compare(belief: Belief, grades: Grades) -> None:
-    """Bring `fits` and `beaten` up to date with the range."""
-    for own in range(GRADES):
-        belief.fits[own], belief.beaten[own] = TINY, 0
-    for rival in range(GRADES):
+def compare(belief: Belief, buckets: Buckets) -> None:
+    """Bring `removal` and `equity` up to date with the range."""
+    for own in range(BUCKETS):
+        belief.removal[own], belief.equity[own] = TINY, 0
+    for rival in range(BUCKETS):
         share = belief.range[rival]
         if share > 1e-6:
-            for own in range(GRADES):
-                belief.fits[own] += share * grades.against[rival, 0, own]
-                belief.beaten[own] += share * grades.against[rival, 1, own]
-    for own in range(GRADES):
-        belief.beaten[own] /= belief.fits[own]
+            for own in range(BUCKETS):
+                belief.removal[own] += share * buckets.against[rival, 0, own]
+                belief.equity[own] += share * buckets.against[rival, 1, own]
+    for own in range(BUCKETS):
+        belief.equity[own] /= belief.removal[own]
 
 
 @inlined
-def at_a_show(table: Table, spot: Spot, boots: Any, layer: Any) -> None:
-    """What the hero would take if all showed now: exact once the hand is over, else a guess."""
+def at_a_show(table: Table, node: Node, boots: Any, layer: Any) -> None:
+    """Fill `boots`, by bucket, with what the hero would take if all showed now."""
     hand, covered = table.hand, table.betting.covered
     boots[:] = 0
-    most = covered[spot.hero] if hand.status[spot.hero] == ALL_IN else hand.pot
-    settled = most if hand.status[spot.hero] == PACKED else 0
+    most = covered[node.hero] if hand.status[node.hero] == ALL_IN else hand.pot
+    settled = most if hand.status[node.hero] == PACKED else 0
     while settled < most:
-        top = most
-        for seat in seats(table):
-            if covered[seat] > settled:
-                top = min(top, covered[seat])
+        top = layer_top(table, settled)
         layer[:] = (top - settled) / table.rules.boot
         for seat in seats(table):
-            if seat != spot.hero and (hand.status[seat] == BETTING or covered[seat] >= top):
-                beaten = spot.beliefs[seat].beaten
-                for grade in range(GRADES):
-                    layer[grade] *= beaten[grade]
-        for grade in range(GRADES):
-            boots[grade] += layer[grade]
+            if seat != node.hero and can_win(table, seat, top):
+                equity = node.beliefs[seat].equity
+                for bucket in range(BUCKETS):
+                    layer[bucket] *= equity[bucket]
+        for bucket in range(BUCKETS):
+            boots[bucket] += layer[bucket]
         settled = top

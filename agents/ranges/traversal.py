@@ -1,4 +1,4 @@
-"""Playing many trees to their ends, a level at a time, for the agents in their seats."""
+"""Traversing many trees to their ends, a level at a time, for the agents in their seats."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,10 +12,20 @@ from teenpatti_env.agent import ask
 from teenpatti_env.compiled import NOBODY, TABLE, Table, columns, observe_at
 from teenpatti_env.core.tables import Floats, Masks, Rows
 
-from ..policies.network import Network
-from .buckets import GRADES, KNOTS, Grades, grade_of, is_graded
-from .expand import MOST_CHILDREN, SPARE_ROWS, Breadth, Level, carry_back, compare_all, grow
-from .nodes import BRANCH, DECISION, SPOT
+from ..policies.network import Network, bucket_of
+from .buckets import BOUNDS, BUCKETS, KNOTS, Buckets, is_bucketed
+from .expand import (
+    MOST_CHILDREN,
+    SCRATCH_ROWS,
+    Breadth,
+    Choices,
+    Expansion,
+    Level,
+    backup,
+    compare_all,
+    expand,
+)
+from .nodes import DECISION, EDGE, NODE
 from .policy import NEVER
 
 LEARNER = 0  # in a seating: the network whose decisions are valued
@@ -29,22 +39,22 @@ class Sampling(NamedTuple):
     """Value a move as if the likeliest move always followed it."""
 
 
-class Harvest(NamedTuple):
+class Batch(NamedTuple):
     observation: Floats
     """At each of the heroes' decisions: the numbers that the learner reads."""
     decisions: NDArray[np.void]
-    """Valid until the forest plays again."""
+    """Valid until the traversal plays again."""
     earned: Floats
     """By each tree's hero, in boots."""
     moves: Rows
     """Made in each tree."""
 
 
-class Forest:
-    def __init__(self, grades: Grades, sampling: Sampling) -> None:
-        self.grades, self._sampling = grades, sampling
-        self.spare = np.zeros((SPARE_ROWS, GRADES), np.float32)
-        self._branches, self._decisions = np.zeros(0, BRANCH), np.zeros(0, DECISION)
+class Traversal:
+    def __init__(self, buckets: Buckets, sampling: Sampling) -> None:
+        self.buckets, self._sampling = buckets, sampling
+        self.scratch = np.zeros((SCRATCH_ROWS, BUCKETS), np.float32)
+        self._edges, self._decisions = np.zeros(0, EDGE), np.zeros(0, DECISION)
 
     def play(
         self,
@@ -53,72 +63,72 @@ class Forest:
         seating: Rows,
         agents: Sequence[tp.Agent],
         rng: np.random.Generator,
-    ) -> Harvest:
+    ) -> Batch:
         """A tree from each table. `seating` picks from `agents`, of which the first is a hero."""
         learner, trees = agents[LEARNER], len(tables)
         assert isinstance(learner, Network)
-        spots = self._roots(tables, heroes, seating, agents)
+        nodes = self._roots(tables, heroes, seating, agents)
         paid = tables["hand"]["paid"][np.arange(trees), heroes] / tables["rules"]["boot"]
-        likely = self._likely(spots, tables)
-        self._branches = _with_room(self._branches, 0, trees)
-        self._branches["parent"][:trees], self._branches["gain"][:trees] = NOBODY, 0
+        likely = self._likely(nodes, tables)
+        self._edges = _with_room(self._edges, 0, trees)
+        self._edges["parent"][:trees], self._edges["gain"][:trees] = NOBODY, 0
 
         count, first, decided = trees, 0, 0
         moves, observed = np.zeros(trees, np.int64), []
         while count:
             seats, observation, mask = observe_at(tables, np.arange(count))
-            acting = seating[spots["tree"][:count], seats]
+            acting = seating[nodes["tree"][:count], seats]
             logits = _logits(agents, acting, observation, mask)
-            observed.append(observation[seats == spots["hero"][:count]].take(learner.inputs, 1))
+            observed.append(observation[seats == nodes["hero"][:count]].take(learner.inputs, 1))
 
             most = MOST_CHILDREN * count + 1  # a move that is not drawn needs a table too
-            self._branches = _with_room(self._branches, first + count, most)
+            self._edges = _with_room(self._edges, first + count, most)
             self._decisions = _with_room(self._decisions, decided, count + 1)
-            self._branches["decision"][first : first + count] = decided
-            level = Level(tables, spots, self._branches[first:])
-            tables, spots = np.empty(most, TABLE), np.empty(most, SPOT)
-            onward = Level(tables, spots, self._branches[first + count :])
+            self._edges["decision"][first : first + count] = decided
+            level = Level(tables, nodes, self._edges[first:], first)
+            tables, nodes = np.empty(most, TABLE), np.empty(most, NODE)
+            onward = Level(tables, nodes, self._edges[first + count :], first + count)
             thinning = min(1.0, (self._sampling.wide * trees / count) ** 2)
             breadth = Breadth(*(thinning * each for each in self._sampling.breadth))
-            draws = acting == LEARNER, rng.random(count), breadth
-            results = self._decisions[decided:], onward, moves, self.spare
-            children = grow(level, first, logits, *draws, self.grades, *results)
+            choices = Choices(logits, acting == LEARNER, rng.random(count))
+            out = Expansion(onward, self._decisions[decided:], moves)
+            children = expand(level, choices, breadth, self.buckets, out, self.scratch)
             count, first, decided = children, first + count, decided + len(observed[-1])
 
-        carry_back(self._branches[:first], self._decisions, self._sampling.greedy, self.spare)
-        earned = (self._branches["gain"][:trees] * likely).sum(axis=1) - paid
-        return Harvest(np.concatenate(observed), self._decisions[:decided], earned, moves)
+        backup(self._edges[:first], self._decisions, self._sampling.greedy, self.scratch)
+        earned = (self._edges["gain"][:trees] * likely).sum(axis=1) - paid
+        return Batch(np.concatenate(observed), self._decisions[:decided], earned, moves)
 
     def _roots(
         self, tables: NDArray[np.void], heroes: Rows, seating: Rows, agents: Sequence[tp.Agent]
     ) -> NDArray[np.void]:
-        """An agent that cannot answer for every grade plays its own cards, which are its range."""
-        spots = np.zeros(len(tables), SPOT)
-        spots["tree"], spots["hero"] = np.arange(len(tables)), heroes
-        spots["wanderer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
-        held = np.eye(GRADES)[grade_of(columns(tables, Table).hand.percentile)]
-        graded = np.array([is_graded(agent) for agent in agents])[seating]
-        spots["beliefs"]["range"] = np.where(graded[:, :, None], self.grades.share, held)
-        compare_all(spots, tables, self.grades)
-        return spots
+        """An agent that cannot answer for every bucket plays its own cards, which are its range."""
+        nodes = np.zeros(len(tables), NODE)
+        nodes["tree"], nodes["hero"] = np.arange(len(tables)), heroes
+        nodes["explorer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
+        held = np.eye(BUCKETS)[bucket_of(columns(tables, Table).hand.percentile, BOUNDS)]
+        bucketed = np.array([is_bucketed(agent) for agent in agents])[seating]
+        nodes["beliefs"]["range"] = np.where(bucketed[:, :, None], self.buckets.share, held)
+        compare_all(nodes, tables, self.buckets)
+        return nodes
 
-    def _likely(self, spots: NDArray[np.void], tables: NDArray[np.void]) -> Floats:
-        """How likely each hero is to hold each grade, given what the others are known to hold."""
-        seat = np.arange(spots["beliefs"].shape[1])
-        rivals = (seat < tables["rules"]["players"][:, None]) & (seat != spots["hero"][:, None])
-        fits = spots["beliefs"]["fits"].prod(axis=1, where=rivals[:, :, None])
-        likely: Floats = fits * self.grades.share
+    def _likely(self, nodes: NDArray[np.void], tables: NDArray[np.void]) -> Floats:
+        """How likely each hero is to hold each bucket, given what the others are known to hold."""
+        seat = np.arange(nodes["beliefs"].shape[1])
+        rivals = (seat < tables["rules"]["players"][:, None]) & (seat != nodes["hero"][:, None])
+        removal = nodes["beliefs"]["removal"].prod(axis=1, where=rivals[:, :, None])
+        likely: Floats = removal * self.buckets.share
         likely /= likely.sum(axis=1, keepdims=True).clip(1e-30)
         return likely
 
 
 def _logits(agents: Sequence[tp.Agent], acting: Rows, observation: Floats, mask: Masks) -> Floats:
-    """By spot, action and knot."""
+    """`(nodes, ACTIONS, KNOTS)`."""
     logits = np.empty((len(acting), ACTIONS, KNOTS), np.float32)
     present = np.flatnonzero(np.bincount(acting)).tolist()
     for number in present:
         agent, rows = agents[number], acting == number if present[1:] else slice(None)
-        if is_graded(agent):
+        if is_bucketed(agent):
             logits[rows] = agent.at_knots(observation[rows])
         else:
             probabilities = ask(agent, observation[rows], mask[rows])

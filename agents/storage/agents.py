@@ -12,7 +12,7 @@ from ..policies.tabular import Strategy
 from .files import read_json, read_tensors, write_json, write_tensors
 from .locks import DESCRIPTION, WEIGHTS
 
-FORMAT, VERSION = "teenpatti agent", 2
+FORMAT, VERSION = "teenpatti agent", 3
 _KINDS: dict[str, type[Network | Strategy]] = {"network": Network, "strategy": Strategy}
 
 

@@ -7,35 +7,34 @@ from dataclasses import replace
 import teenpatti_env as tp
 
 from ..policies.network import Network
-from ..ranges.buckets import is_graded
+from ..ranges.buckets import is_bucketed
 from ..storage.runs import Progress
-from .distributed import Ranks
+from .distributed import Distributed
 from .league import League
-from .loop import timed_update, use_threads
+from .loop import self_play, timed_update, use_threads
 from .models import adopt
 from .ranges.learner import RangeLearner
-from .selfplay import self_play
 from .settings import Settings
 
 # A best response has no need to mix, so it has no magnet.
 RECIPE = Settings(magnet=0.0, hands_per_update=2048)
 _SHARPNESS = 64  # the likeliest action is then all but certain
-_FINER = 8  # grades: a best response changes its move at a strength, not at a grade's edge
+_FINER = 8  # buckets: a best response changes its move at a strength, not at a bucket's edge
 
 
 def train_attacker(
     target: tp.Agent, rules: tp.Rules, settings: Settings, report: Callable[[Progress], None]
 ) -> tuple[Network, Progress]:
     """The attacker takes one seat, a different one from hand to hand."""
-    graded = target if is_graded(target) else None
-    if graded:
-        settings = replace(settings, hidden=tuple(bias.size for _, bias in graded.layers[:-1]))
+    bucketed = target if is_bucketed(target) else None
+    if bucketed:
+        settings = replace(settings, hidden=tuple(bias.size for _, bias in bucketed.layers[:-1]))
     with ExitStack() as stack:
         use_threads(stack, settings.threads)
         league = League([target], share=1.0, solo=True)
-        trainer = self_play(rules, settings, Ranks(settings.device, alone=True), league)
-        if graded and isinstance(trainer, RangeLearner):
-            adopt(trainer.inputs, trainer.policy, graded)  # it need only learn where to differ
+        trainer = self_play(rules, settings, Distributed(settings.device, alone=True), league)
+        if bucketed and isinstance(trainer, RangeLearner):
+            adopt(trainer.inputs, trainer.policy, bucketed)  # it need only learn where to differ
         progress = Progress()
         while settings.share_done(progress.steps, progress.seconds) < 1:
             timed_update(trainer, progress)

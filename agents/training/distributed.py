@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .models import pick_device
 
 
-class Ranks:
+class Distributed:
     def __init__(self, device: str = "cpu", alone: bool = False) -> None:
         self.count = 1 if alone else int(os.environ.get("WORLD_SIZE", "1"))
         self.rank = int(os.environ["RANK"]) if self.count > 1 else 0

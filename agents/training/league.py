@@ -1,4 +1,7 @@
-"""Whom the learner plays: itself, its past versions, and fixed opponents."""
+"""Whom the learner plays: itself, its past versions, and fixed opponents.
+
+Those that it does worst against are drawn most often: prioritised fictitious self-play.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,17 +18,23 @@ from .trainer import prefixed, under
 
 PAST_VERSIONS = 3
 MEMORY = 0.98  # of results, from one update to the next
-TEAMMATES = 0.25  # the chance that another seat at a league table is the learner's too
+TEAMMATES = 0.25  # the probability that another seat at a league table is the learner's too
 
 
 class League:
-    def __init__(self, fixed: Sequence[tp.Agent], share: float, solo: bool = False) -> None:
+    def __init__(
+        self,
+        fixed: Sequence[tp.Agent],
+        share: float,
+        solo: bool = False,
+        past_versions: int = PAST_VERSIONS,
+    ) -> None:
         """`share` of the tables seat a member. With `solo` the learner never meets itself."""
         self._fixed = list(fixed)
         self._past: list[Network] = []
         self.share = share
         self.solo = solo
-        self._results = np.zeros((2, len(fixed) + PAST_VERSIONS))  # rewards and hands, fading
+        self._results = np.zeros((2, len(fixed) + past_versions))  # rewards and hands, fading
 
     @property
     def members(self) -> list[tp.Agent]:
@@ -54,26 +63,29 @@ class League:
             seating = np.where(theirs, member, LEARNER)
         return seating
 
-    def tally(self, seating: NDArray[np.int64], rewards: NDArray[Any]) -> NDArray[np.float64]:
-        """The learner's rewards and hands against each member, for `record`."""
+    def score(
+        self, seating: NDArray[np.int64], rewards: NDArray[Any], ended: Any = 1
+    ) -> NDArray[np.float64]:
+        """The learner's rewards, and the hands that `ended`, against each member, for `record`."""
         own, member, size = seating == LEARNER, seating.max(axis=1), self._results.shape[1] + 1
-        totals = [(rewards * own).sum(axis=1), own.sum(axis=1)]
+        totals = [(rewards * own).sum(axis=1), own.sum(axis=1) * ended]
         return np.array([np.bincount(member, each, size)[1:] for each in totals])
 
-    def record(self, tally: NDArray[np.float64], memory: float = MEMORY) -> None:
-        self._results = memory * self._results + tally
+    def record(self, score: NDArray[np.float64] | float, memory: float = MEMORY) -> None:
+        self._results = memory * self._results + score
 
     def standings(self) -> dict[str, float]:
         """The learner's recent reward a hand against each fixed opponent."""
-        return dict(zip(map(name_of, self._fixed), self._means().tolist(), strict=False))
+        names = (f"against/{name_of(each)}" for each in self._fixed)
+        return dict(zip(names, self.means().tolist(), strict=False))
 
-    def _means(self) -> NDArray[np.float64]:
+    def means(self) -> NDArray[np.float64]:
         means: NDArray[np.float64] = self._results[0] / self._results[1].clip(1)
         return means[: len(self.members)]
 
     def _probabilities(self) -> NDArray[np.float64]:
         """The worse the learner does against a member, the more often they meet."""
-        weights = 1 / (2 + self._means().argsort().argsort())
+        weights = 1 / (2 + self.means().argsort().argsort())
         probabilities: NDArray[np.float64] = weights / weights.sum()
         return probabilities
 

@@ -18,10 +18,12 @@ from ..storage import runs
 from ..storage.agents import save_agent
 from ..storage.locks import CHECKPOINT, PLAN, check_unused, deferred_interrupts, locked
 from ..storage.runs import Progress
-from .distributed import Ranks
+from .distributed import Distributed
 from .league import League
 from .log import Log
-from .selfplay import self_play
+from .ppo.learner import PPO
+from .ranges.learner import RangeLearner
+from .selfplay import SelfPlay
 from .settings import Settings, command
 from .trainer import Diverged, Trainer
 
@@ -34,12 +36,12 @@ def run(
     report: Callable[[Progress], None],
 ) -> Path:
     with ExitStack() as stack:
-        ranks = stack.enter_context(closing(Ranks(settings.device)))
+        distributed = stack.enter_context(closing(Distributed(settings.device)))
         use_threads(stack, settings.threads)
-        if ranks.first and folder and not (resume and (folder / PLAN).exists()):
+        if distributed.first and folder and not (resume and (folder / PLAN).exists()):
             check_unused(folder, "pass --resume, or choose another folder")
-        trainer = _trainer(rules, settings, ranks)
-        log = stack.enter_context(closing(Log(rules, settings))) if ranks.first else None
+        trainer = _trainer(rules, settings, distributed)
+        log = stack.enter_context(closing(Log(rules, settings))) if distributed.first else None
 
         start = b""
         if log:
@@ -47,7 +49,7 @@ def run(
             stack.enter_context(locked(folder))
             start = pickle.dumps((folder, *runs.read_checkpoint(folder)))
             runs.write_plan(folder, rules, asdict(settings))
-        folder, state, progress = pickle.loads(ranks.from_first(start))
+        folder, state, progress = pickle.loads(distributed.from_first(start))
         assert isinstance(folder, Path)
         if state:
             try:
@@ -68,8 +70,10 @@ def run(
         saved_at = progress.seconds
         try:
             while True:
-                done = ranks.first and settings.share_done(progress.steps, progress.seconds) >= 1
-                finished, stopped = ranks.total([done, interrupted.is_set()])
+                done = (
+                    distributed.first and settings.share_done(progress.steps, progress.seconds) >= 1
+                )
+                finished, stopped = distributed.total([done, interrupted.is_set()])
                 if finished or stopped:
                     break
                 figures = timed_update(trainer, progress)
@@ -115,14 +119,22 @@ def timed_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
     return figures
 
 
-def _trainer(rules: tp.Rules, settings: Settings, ranks: Ranks) -> Trainer:
+def self_play(
+    rules: tp.Rules, settings: Settings, distributed: Distributed, league: League
+) -> SelfPlay:
+    settings = settings.for_rules(rules)
+    method = RangeLearner if settings.method == "ranges" else PPO
+    return method(rules, settings, distributed, league)
+
+
+def _trainer(rules: tp.Rules, settings: Settings, distributed: Distributed) -> Trainer:
     if settings.algo == "selfplay":
         for each in settings.all_rules(rules):  # an opponent must be able to sit at every table
             opponents = [load(name, each) for name in settings.opponents]
-        return self_play(rules, settings, ranks, League(opponents, settings.league_share))
-    if ranks.count > 1:
+        return self_play(rules, settings, distributed, League(opponents, settings.league_share))
+    if distributed.count > 1:
         raise ValueError("only --algo selfplay runs on several ranks")
     require("sb3_contrib", "train")
     from .maskable import Maskable
 
-    return Maskable(rules, settings, ranks.device)
+    return Maskable(rules, settings, distributed.device)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
@@ -15,6 +14,7 @@ from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
 from ..loading import load
 from ..policies.network import Network, Tensors
 from ..seeds import Purpose, stream
+from .league import League
 from .models import Inputs, export
 from .settings import Settings
 from .trainer import Diverged, check_weights, learning_state, restore_learning
@@ -35,34 +35,31 @@ class _Features(BaseFeaturesExtractor):
         return self.inputs(observation)
 
 
-class _Mix(TeenPattiVecEnv):
+class _LeagueEnv(TeenPattiVecEnv):
     """Meets most often the opponents that the learner wins least from.
 
     Drawn equally, the large sums to be won from some would pay it to lose to others.
     """
 
-    def __init__(self, rules: tp.Rules, opponents: list[tp.Agent]) -> None:
-        super().__init__(TABLES, rules, opponents=opponents, on_illegal="raise")
-        self.results = np.zeros((2, len(opponents)))  # rewards and episodes at a table of copies
+    def __init__(self, rules: tp.Rules, league: League) -> None:
+        super().__init__(TABLES, rules, opponents=league.members, on_illegal="raise")
+        self._league = league
         self._unit = 1 if rules.reward == "win" else BOOTS_A_UNIT
 
     def deal_from(self, seed: np.random.SeedSequence) -> None:
         self._tables.seed(seed)
 
-    def reweigh(self) -> NDArray[np.float64]:
-        """Returns the recent mean reward against each opponent."""
-        means: NDArray[np.float64] = self.results[0] / self.results[1].clip(1)
-        weights = 1 / (0.05 + (means / self._unit).clip(0))
+    def reweigh(self) -> None:
+        weights = 1 / (0.05 + (self._league.means() / self._unit).clip(0))
         self._tables.probabilities = weights / weights.sum()
-        self.results *= MEMORY
-        return means
+        self._league.record(0, MEMORY)
 
     def step_wait(self) -> Any:
         seating = np.sort(self._tables.opponents)  # the learner's seat comes first
         observation, rewards, terminated, infos = super().step_wait()
         copies = seating[:, 1] == seating[:, -1]
-        for total, each in zip(self.results, (rewards, terminated), strict=True):
-            total += np.bincount(seating[copies, 1], each[copies], len(total))
+        score = self._league.score(seating[copies] + 1, rewards[copies, None], terminated[copies])
+        self._league.record(score, 1)
         return observation, rewards / self._unit, terminated, infos
 
 
@@ -70,7 +67,8 @@ class Maskable:
     def __init__(self, rules: tp.Rules, settings: Settings, device: torch.device) -> None:
         self._settings = settings
         opponents = [load(name, rules) for name in settings.opponents]
-        self._env = _Mix(rules, opponents)
+        self._league = League(opponents, share=1.0, solo=True, past_versions=0)
+        self._env = _LeagueEnv(rules, self._league)
         self._dealing = False
         self._learning_rate = LEARNING_RATE
         self._seed_libraries(0)
@@ -102,7 +100,8 @@ class Maskable:
         cooling = (1 + steps / 1e6) ** -0.5
         self._learning_rate = (settings.learning_rate or LEARNING_RATE) * cooling
         model.ent_coef = (ENTROPY if settings.entropy is None else settings.entropy) * cooling**2
-        taken, standings = TABLES * STEPS_A_TABLE, self._env.reweigh().tolist()
+        taken, standings = TABLES * STEPS_A_TABLE, self._league.standings()
+        self._env.reweigh()
         try:
             model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)
         except ValueError:  # what PyTorch makes of logits that are not numbers
@@ -113,7 +112,7 @@ class Maskable:
             raise Diverged
         check_weights(model.policy)
         return taken, {
-            **{f"against/{k}": v for k, v in zip(settings.opponents, standings, strict=True)},
+            **standings,
             "entropy": -float(logged["train/entropy_loss"]),
             "value_loss": float(logged["train/value_loss"]),
         }
@@ -126,11 +125,11 @@ class Maskable:
 
     def state(self) -> Tensors:
         policy = self._model.policy
-        return learning_state(policy, policy.optimizer) | {"results": self._env.results}
+        return learning_state(policy, policy.optimizer) | self._league.state()
 
     def restore(self, state: Tensors) -> None:
         restore_learning(self._model.policy, self._model.policy.optimizer, state)
-        self._env.results = state["results"].copy()
+        self._league.restore(state)
 
     def _seed_libraries(self, number: int) -> None:
         seed = int(stream(self._settings.seed, Purpose.TRAINING, number, 1).generate_state(1)[0])

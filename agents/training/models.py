@@ -71,7 +71,7 @@ def layers(inputs: int, hidden: Sequence[int], outputs: int) -> nn.Sequential:
 
 
 @torch.no_grad()
-def follow(slow: nn.Module, quick: nn.Module, share: float) -> None:
+def move_average(slow: nn.Module, quick: nn.Module, share: float) -> None:
     """Move a running average of the weights this share of the way."""
     for own, theirs in zip(slow.parameters(), quick.parameters(), strict=True):
         own.lerp_(theirs, share)

@@ -1,15 +1,84 @@
-"""Self-play in a league, by either of its methods."""
+"""What the two methods of self-play share: a policy, its moving averages, and the league.
+
+Every schedule depends on the steps so far, not on the steps to come, so a run can be extended.
+"""
+
+import copy
+
+import numpy as np
+import torch
+from torch import nn
 
 import teenpatti_env as tp
 
-from .distributed import Ranks
+from ..policies.network import Network, Tensors
+from ..seeds import Purpose, stream
+from .distributed import Distributed
 from .league import League
-from .ppo.learner import PPO
-from .ranges.learner import RangeLearner
+from .models import Inputs, export, layers, move_average
 from .settings import Settings
-from .trainer import Trainer
+from .trainer import learning_state, prefixed, restore_learning, under
+
+LEARNING_RATE = 3e-3  # at the start, unless the settings say otherwise
 
 
-def self_play(rules: tp.Rules, settings: Settings, ranks: Ranks, league: League) -> Trainer:
-    settings = settings.for_rules(rules)
-    return (RangeLearner if settings.method == "ranges" else PPO)(rules, settings, ranks, league)
+class SelfPlay:
+    """A method makes the `optimiser`, and plays and learns in `improve`."""
+
+    optimiser: torch.optim.Optimizer
+    memories: dict[str, float]
+    """About how much of the run the `magnet` and the `average` each look back over."""
+
+    def __init__(
+        self,
+        rules: tp.Rules,
+        settings: Settings,
+        distributed: Distributed,
+        league: League,
+        *,
+        public: bool,
+        outputs: int,
+    ) -> None:
+        self.settings, self.distributed, self.league = settings, distributed, league
+        self.all_rules = settings.all_rules(rules)
+        torch.manual_seed(settings.seed)
+        self.inputs = Inputs(self.all_rules, public)
+        self.policy = layers(len(self.inputs), settings.widths, outputs)
+        self.average = copy.deepcopy(self.policy).requires_grad_(False)
+        self.magnet = copy.deepcopy(self.average)
+        parts = {part: getattr(self, part) for part in ("inputs", "policy", "magnet", "average")}
+        self.model = nn.ModuleDict(parts).to(distributed.device)
+
+    def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
+        seeds = stream(self.settings.seed, Purpose.TRAINING, number, self.distributed.rank)
+        taken, figures = self.improve(number, steps, np.random.default_rng(seeds))
+        for name, memory in self.memories.items():
+            move_average(self.model[name], self.policy, 1 / (1 + memory * number))
+        if self.league.wants_past_version(number):
+            self.league.add_past_version(self.agent())
+        return taken, figures | self.league.standings()
+
+    def improve(
+        self, number: int, steps: int, rng: np.random.Generator
+    ) -> tuple[int, dict[str, float]]:
+        """Returns the steps taken on all ranks, and figures for the log."""
+        raise NotImplementedError
+
+    def cool(self, age: float, entropy: float) -> float:
+        """Lower the learning rate to suit the run's age. Returns the weight of entropy."""
+        settings = self.settings
+        self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
+        return (entropy if settings.entropy is None else settings.entropy) / age
+
+    def latest(self) -> Network:
+        return export(self.inputs, self.policy)
+
+    def agent(self) -> Network:
+        return export(self.inputs, self.average)
+
+    def state(self) -> Tensors:
+        return learning_state(self.model, self.optimiser) | prefixed("league", self.league.state())
+
+    def restore(self, state: Tensors) -> None:
+        restore_learning(self.model, self.optimiser, state)
+        self.league.restore(under("league", state))

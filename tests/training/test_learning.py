@@ -14,7 +14,7 @@ from teenpatti_agents.solver import exact_value, exploitability
 from teenpatti_agents.training import Settings, train
 from teenpatti_agents.training.league import League
 from teenpatti_agents.training.maskable import Maskable
-from teenpatti_agents.training.ppo.rollout import Room, advantages
+from teenpatti_agents.training.ppo.rollout import RolloutWorker, advantages
 from teenpatti_env.rules import MAX_PLAYERS
 
 from .helpers import QUICK_FLAGS, WAYS, quick
@@ -86,13 +86,13 @@ def test_one_run_trains_several_table_sizes(method, tmp_path):
 
 
 def test_every_decision_is_credited_with_its_own_seats_payoff():
-    room = Room(500, tp.Rules(), np.arange(3))
-    rollout, _ = room.play(load("random"), League([load("caller")], share=0.5), seed=0)
+    worker = RolloutWorker(500, tp.Rules(), np.arange(3))
+    rollout, _ = worker.play(load("random"), League([load("caller")], share=0.5), seed=0)
     values = np.random.default_rng(0).normal(size=len(rollout.player)).astype(np.float32)
-    targets = values + advantages(rollout.player, values, room.seating.earned, trace=1.0)
+    targets = values + advantages(rollout.player, values, worker.seating.earned, gae_lambda=1.0)
     whose = np.divmod(rollout.player, MAX_PLAYERS)
-    assert targets == pytest.approx(room.seating.earned[whose], abs=1e-4)
-    assert (room.seating.agent_at[whose] == LEARNER).all()
+    assert targets == pytest.approx(worker.seating.earned[whose], abs=1e-4)
+    assert (worker.seating.agent_at[whose] == LEARNER).all()
     assert (targets[rollout.action == tp.Action.PACK] <= -0.99).all()
 
 

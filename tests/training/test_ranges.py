@@ -7,17 +7,28 @@ import torch
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.policies.network import Network
-from teenpatti_agents.ranges import policy
-from teenpatti_agents.ranges.buckets import GRADES, GRADES_A_SPAN, KNOTS, grade_of, grades_of
-from teenpatti_agents.ranges.traversal import LEARNER, Forest
+from teenpatti_agents.ranges.buckets import (
+    BOUNDS,
+    BUCKETS,
+    BUCKETS_A_SPAN,
+    KNOTS,
+    bucket_of,
+    buckets_of,
+)
+from teenpatti_agents.ranges.traversal import LEARNER, Traversal
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.attacker import train_attacker
-from teenpatti_agents.training.distributed import Ranks
+from teenpatti_agents.training.distributed import Distributed
 from teenpatti_agents.training.league import League
 from teenpatti_agents.training.models import Inputs, export, layers
+from teenpatti_agents.training.ranges import gradient
 from teenpatti_agents.training.ranges.dealer import Dealer, Openings
-from teenpatti_agents.training.ranges.learner import EXPLOITER_LIFE, RangeLearner
-from teenpatti_agents.training.ranges.recipes import ATTACK, MORE_PLAYERS
+from teenpatti_agents.training.ranges.learner import (
+    ATTACK,
+    EXPLOITER_LIFE,
+    MORE_PLAYERS,
+    RangeLearner,
+)
 from teenpatti_agents.training.ranges.soap import Soap
 from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.engine.setup import take
@@ -49,7 +60,7 @@ def in_trees(rules, hero, rival, count, rng, recipe=MORE_PLAYERS):
     tables, heroes = openings(rules, count, rng)
     seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
     seating[:, rules.players :] = LEARNER
-    return Forest(grades_of(rules), recipe.sampling).play(
+    return Traversal(buckets_of(rules), recipe.sampling).play(
         tables, heroes, seating, [hero, rival], rng
     )
 
@@ -106,63 +117,69 @@ def test_greedy_trees_give_the_value_of_always_making_the_likeliest_move():
     assert abs(trees.mean() - sharp.mean()) < 3 * error < abs(trees.mean() - mixed.mean())
 
 
-def test_grades_know_how_often_two_hands_meet_and_which_wins():
+def test_buckets_know_how_often_two_hands_meet_and_which_wins():
     rules = tp.Rules(players=2, ranks=4)  # so few cards that each one held matters
-    tables, grades = tp.Tables(400_000, rules, seed=1), grades_of(rules)
+    tables, buckets = tp.Tables(400_000, rules, seed=1), buckets_of(rules)
     tables.reset()
     own, rival = tables.columns.hand.percentile[:, :2].T
-    met, won = np.zeros((2, GRADES, GRADES))
-    np.add.at(met, (grade_of(rival), grade_of(own)), 1 / len(own))
-    np.add.at(won, (grade_of(rival), grade_of(own)), (np.sign(own - rival) + 1) / 2 / len(own))
-    apart = np.outer(grades.share, grades.share)
-    assert abs(apart * grades.against[:, 0] - met).sum() < abs(apart - met).sum() / 4
-    assert abs(apart * grades.against[:, 1] - won).sum() < 0.02
+    met, won = np.zeros((2, BUCKETS, BUCKETS))
+    np.add.at(met, (bucket_of(rival, BOUNDS), bucket_of(own, BOUNDS)), 1 / len(own))
+    np.add.at(
+        won,
+        (bucket_of(rival, BOUNDS), bucket_of(own, BOUNDS)),
+        (np.sign(own - rival) + 1) / 2 / len(own),
+    )
+    apart = np.outer(buckets.share, buckets.share)
+    assert abs(apart * buckets.against[:, 0] - met).sum() < abs(apart - met).sum() / 4
+    assert abs(apart * buckets.against[:, 1] - won).sum() < 0.02
 
 
-def test_a_grade_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
+def test_a_bucket_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     rules, rng = tp.Rules(), np.random.default_rng(0)
     agent, tables = network(rules, 0, daring=0), tp.Tables(2000, rules, seed=0)
     tables.reset()
     turn = tables.step(np.full(2000, Action.LOOK))
     logits, legal = agent.at_knots(turn.observation[:1])[0], np.flatnonzero(turn.action_mask[0])
-    grades = grades_of(rules)
+    buckets = buckets_of(rules)
     seating = np.full((1, MAX_PLAYERS), LEARNER)
-    forest = Forest(grades, MORE_PLAYERS.sampling)
+    traversal = Traversal(buckets, MORE_PLAYERS.sampling)
     first = take(tables.records, np.array([0]))
-    decision = forest.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
+    decision = traversal.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
     assert np.ptp(logits[legal], axis=1).max() > 1
     played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
-    graded = decision["probabilities"][legal][:, grade_of(tp.fields(turn.observation).strength)].T
-    assert graded == pytest.approx(played, abs=1e-4)
+    bucketed = decision["probabilities"][legal][
+        :, bucket_of(tp.fields(turn.observation).strength, BOUNDS)
+    ].T
+    assert bucketed == pytest.approx(played, abs=1e-4)
 
 
 def test_the_ascent_is_the_policy_gradient_divided_by_the_probabilities():
     rules, rng = tp.Rules(), np.random.default_rng(0)
-    hero, grades = network(rules, 0, daring=0), grades_of(rules)
-    harvest = in_trees(rules, hero, hero, 5, rng)
-    decisions, barrier = harvest.decisions, np.float32(0.01)
+    hero, buckets = network(rules, 0, daring=0), buckets_of(rules)
+    batch = in_trees(rules, hero, hero, 5, rng)
+    decisions, barrier = batch.decisions, np.float32(0.01)
     pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes, spare = np.zeros_like(pull), Forest(grades, MORE_PLAYERS.sampling).spare
-    policy.ascent(decisions, pull, barrier, grades, slopes, spare)
+    slopes, scratch = np.zeros_like(pull), Traversal(buckets, MORE_PLAYERS.sampling).scratch
+    gradient.ascent(decisions, pull, barrier, buckets, slopes, scratch)
     assert set(decisions["seen"]) == {0, 1}
 
-    spans, steps = divmod(np.arange(GRADES), GRADES_A_SPAN)
-    blend = (steps[:, None] + 0.5) / GRADES_A_SPAN
+    spans, steps = divmod(np.arange(BUCKETS), BUCKETS_A_SPAN)
+    blend = (steps[:, None] + 0.5) / BUCKETS_A_SPAN
     between = np.eye(KNOTS)[spans] * (1 - blend) + np.eye(KNOTS)[spans + 1] * blend
     for decision, own_pull, slope in zip(decisions, pull, slopes, strict=True):
         legal = np.flatnonzero(decision["legal"] >> np.arange(ACTIONS) & 1)
-        spread, share = np.eye(KNOTS)[[0] * GRADES], grades.share
+        spread, share = np.eye(KNOTS)[[0] * BUCKETS], buckets.share
         if decision["seen"]:
             spread = between
-            share = policy.BY_RANGE * decision["range"] + policy.BY_DECK * share
-            share += policy.ALIKE * (grades.share > 0)
-        weight = share * decision["fits"] / (share @ decision["fits"])
+            share = gradient.BY_RANGE * decision["range"] + gradient.BY_DECK * share
+            share += gradient.ALIKE * (buckets.share > 0)
+        weight = share * decision["removal"] / (share @ decision["removal"])
         worth = decision["values"][legal] / decision["pot"] - own_pull[legal] @ spread.T
 
         logits = torch.tensor(decision["probabilities"][legal]).log().requires_grad_()
         gain = logits.softmax(0) * torch.tensor(worth) + barrier * logits.log_softmax(0)
         gain.sum().backward()
-        natural = weight * logits.grad.numpy() / (decision["probabilities"][legal] + policy.RARE)
+        natural = weight * logits.grad.numpy() / (decision["probabilities"][legal] + gradient.RARE)
         assert slope[legal] == pytest.approx((natural - natural.mean(0)) @ spread, abs=1e-4)
         assert not np.delete(slope, legal, axis=0).any()
 
@@ -196,7 +213,7 @@ def test_soap_is_not_slowed_by_inputs_that_move_together():
 
 def test_each_table_size_gets_about_the_same_number_of_moves():
     rng, all_rules = np.random.default_rng(0), [tp.Rules(players=2), tp.Rules(players=6)]
-    dealer, moves = Dealer(all_rules, 1000, Ranks()), np.zeros(2)
+    dealer, moves = Dealer(all_rules, 1000, Distributed()), np.zeros(2)
     for update in range(400):
         deal = dealer.deal(League([], 0), rng)
         grown = 20 * deal.tables["rules"]["players"].astype(int)
@@ -207,8 +224,8 @@ def test_each_table_size_gets_about_the_same_number_of_moves():
 
 def test_the_exploiter_takes_one_rivals_seat_at_tables_without_the_league():
     rng, league = np.random.default_rng(0), League([load("random")], share=0.5)
-    deal = Dealer([tp.Rules(players=3)], 100_000, Ranks()).deal(league, rng)
-    taken = deal.with_intruder(2, 0.3, rng) == 2
+    deal = Dealer([tp.Rules(players=3)], 100_000, Distributed()).deal(league, rng)
+    taken = deal.with_exploiter(2, 0.3, rng) == 2
     free = (deal.seating == LEARNER).all(axis=1)
     assert taken.sum(axis=1).max() == 1
     assert taken[free].any(axis=1).mean() == pytest.approx(0.3, abs=0.04)
@@ -234,7 +251,7 @@ def test_an_attacker_starts_as_a_copy_of_a_target_trained_at_other_table_sizes_t
 
 def test_the_exploiter_starts_afresh_from_the_agent_now_and_then():
     settings = Settings(hidden=(4,), hands_per_update=64, learning_rate=1e-9)
-    learner = RangeLearner(tp.Rules(players=3), settings, Ranks(), League([], 0))
+    learner = RangeLearner(tp.Rules(players=3), settings, Distributed(), League([], 0))
     own, exploiters = learner.average[-1].bias, learner.exploiter.policy[-1].bias.data
     exploiters += 1
     learner.update(EXPLOITER_LIFE // 2, steps=0)
@@ -247,7 +264,7 @@ def test_the_exploiter_starts_afresh_from_the_agent_now_and_then():
 def test_only_with_three_or_more_players_do_the_league_and_an_exploiter_stay(players, floor):
     settings = Settings(hidden=(4,), hands_per_update=64)
     league = League([load("random")], settings.league_share)
-    learner = RangeLearner(tp.Rules(players=players), settings, Ranks(), league)
+    learner = RangeLearner(tp.Rules(players=players), settings, Distributed(), league)
     learner.update(0, steps=10**12)
     assert league.share == pytest.approx(floor, abs=1e-5)
     assert any(name.startswith("exploiter/") for name in learner.state()) == (players > 2)

@@ -12,7 +12,7 @@ import safetensors.numpy
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.ranges.traversal import Forest
+from teenpatti_agents.ranges.traversal import Traversal
 from teenpatti_agents.storage.locks import CHECKPOINT
 from teenpatti_agents.storage.runs import read_checkpoint, read_plan, write_plan
 from teenpatti_agents.training import Settings, train
@@ -160,14 +160,14 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(run, monkeypatch, capsys):
 
 def test_a_diverged_loss_leaves_the_last_checkpoint_whole(method, tmp_path, monkeypatch, capsys):
     def spoilt(*given):
-        harvest = play(*given)
-        harvest.decisions["values"] = float("nan")
-        return harvest
+        batch = play(*given)
+        batch.decisions["values"] = float("nan")
+        return batch
 
     run = train(None, quick(method=method, steps=2000), tmp_path)
-    before, values, play = files(run), PPO._values, Forest.play
+    before, values, play = files(run), PPO._values, Traversal.play
     monkeypatch.setattr(PPO, "_values", lambda *given: values(*given) * float("nan"))
-    monkeypatch.setattr(Forest, "play", spoilt)
+    monkeypatch.setattr(Traversal, "play", spoilt)
     assert main(["train", "--resume", "--out", str(run), "--steps", "5000"]) == 2
     assert "diverged" in capsys.readouterr().err.splitlines()[-1]
     assert files(run) == before

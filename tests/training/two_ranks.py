@@ -6,23 +6,23 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_agents.training import Settings
-from teenpatti_agents.training.distributed import Ranks
+from teenpatti_agents.training.distributed import Distributed
 from teenpatti_agents.training.league import League
-from teenpatti_agents.training.selfplay import self_play
+from teenpatti_agents.training.loop import self_play
 
 if __name__ == "__main__":
-    ranks, noted = Ranks(), {}
+    distributed, noted = Distributed(), {}
     for method in ("ranges", "ppo"):
         settings = Settings(hidden=(16,), hands_per_update=128, method=method)
-        trainer = self_play(tp.Rules(), settings, ranks, League([], 0))
+        trainer = self_play(tp.Rules(), settings, distributed, League([], 0))
         noted[f"{method} first"] = trainer.agent().layers[0][0]
         for number in range(3):
             trainer.update(number, 0)
         if method == "ppo":
-            tables = trainer.rooms[0].seating.tables
+            tables = trainer.workers[0].seating.tables
         else:
             tables = trainer.dealer.openings[0]._tables
         noted[f"{method} last"] = trainer.agent().layers[0][0]
         noted[f"{method} cards"] = tables.columns.hand.cards[:4]
-    np.savez(f"{sys.argv[1]}/{ranks.rank}", **noted)
-    ranks.close()
+    np.savez(f"{sys.argv[1]}/{distributed.rank}", **noted)
+    distributed.close()

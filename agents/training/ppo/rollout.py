@@ -18,10 +18,10 @@ from ..league import League
 
 NO_ACTION = -1
 
-WANDERING = 0.75  # the share of self-play hands that open with random moves
-WANDER_MOVES = 3  # on average, for each player
-TREMBLE = 0.2  # the chance that one of them is random although its player has looked
-_WANDERER = np.array([0, 0.5, 1, 0.5, 0, 0.5, 1, 1], np.float32)  # weights of the actions
+EXPLORING = 0.75  # the share of self-play hands that open with random moves
+EXPLORING_MOVES = 3  # on average, for each player
+TREMBLE = 0.2  # the probability that one of them is random although its player has looked
+_EXPLORER = np.array([0, 0.5, 1, 0.5, 0, 0.5, 1, 1], np.float32)  # weights of the actions
 
 
 class Rollout(NamedTuple):
@@ -31,17 +31,17 @@ class Rollout(NamedTuple):
     """Whose: `table * MAX_PLAYERS + seat`."""
     observation: Floats
     """Only the numbers that the network reads."""
-    secrets: Floats
+    critic_features: Floats
     pot: Floats
     """In boots."""
     action_mask: Masks
     action: Rows
     """`NO_ACTION` in a row that only marks the start of a hand in a match."""
-    chance: Floats
+    probability: Floats
     """Of that action, when it was drawn."""
 
 
-class Room:
+class RolloutWorker:
     """Tables under one set of rules. A match carries on from one update to the next."""
 
     def __init__(self, count: int, rules: tp.Rules, inputs: Rows) -> None:
@@ -62,7 +62,7 @@ class Room:
         seating.agent_at[fresh] = league.seat(len(fresh), self.rules.players, seating.rng)
         seating.earned[:], steps = 0, 0
         if self.rules.hands == 1:
-            steps = self._wander(league)
+            steps = self._explore(league)
 
         parts = [self.hand_starts()] if self.rules.hands > 1 else []
 
@@ -70,14 +70,14 @@ class Room:
             nonlocal steps
             steps += len(made.rows)
             if made.agent == LEARNER:
-                chance = made.probabilities[np.arange(len(made.rows)), made.actions]
+                probability = made.probabilities[np.arange(len(made.rows)), made.actions]
                 seen = self._seen(made.rows, made.seats, made.observation)
-                parts.append(Rollout(*seen, made.action_mask, made.actions, chance))
+                parts.append(Rollout(*seen, made.action_mask, made.actions, probability))
 
         seating.advance(self._rows, note, one_hand=True)
         return Rollout(*map(np.concatenate, zip(*parts, strict=True))), steps
 
-    def _wander(self, league: League) -> int:
+    def _explore(self, league: League) -> int:
         """Open some hands with one seat moving at random. Returns how many moves that took.
 
         A policy that only meets itself plays absurdly in the lines that it avoids, and that is
@@ -86,21 +86,21 @@ class Room:
         seating, rng = self.seating, self.seating.rng
         # Not at league tables, whose results decide who is drawn.
         own = (seating.agent_at == LEARNER).all(axis=1) | league.solo
-        rows, steps = np.flatnonzero(own & (rng.random(len(own)) < WANDERING)), 0
-        lots = np.where(seating.agent_at == LEARNER, rng.random(seating.agent_at.shape), -1)
-        wanderer = lots.argmax(axis=1)
+        rows, steps = np.flatnonzero(own & (rng.random(len(own)) < EXPLORING)), 0
+        draws = np.where(seating.agent_at == LEARNER, rng.random(seating.agent_at.shape), -1)
+        explorer = draws.argmax(axis=1)
         # Each has its own tastes, or long runs of one action would hardly ever come up.
-        tastes = _WANDERER * (rng.random((len(own), len(_WANDERER)), np.float32) ** 2 + 0.01)
+        tastes = _EXPLORER * (rng.random((len(own), len(_EXPLORER)), np.float32) ** 2 + 0.01)
         while len(rows):
             seats, observation, mask = self._tables.observe_at(rows, check=False)
             actions = tp.sample_actions(mask * tastes[rows], rng)
             # Seen moves are mostly the policy's own: random ones would bend others' beliefs.
             seen = tp.fields(observation).seats.seen[:, 0] > 0
             earnest = seen & (rng.random(len(rows)) > TREMBLE)
-            earnest |= seats != wanderer[rows]
+            earnest |= seats != explorer[rows]
             actions[earnest] = seating.decide(rows[earnest])
             steps += len(rows)
-            going_on = rng.random(len(rows)) > 1 / (WANDER_MOVES * self.rules.players)
+            going_on = rng.random(len(rows)) > 1 / (EXPLORING_MOVES * self.rules.players)
             rows = rows[~seating.play(rows, actions) & going_on]
         return steps
 
@@ -115,9 +115,9 @@ class Room:
     def _seen(
         self, rows: Rows, seats: Rows, observation: Floats
     ) -> tuple[Rows, Floats, Floats, Floats]:
-        secrets = critic_features(self._tables, rows, seats, self.seating.agent_at != LEARNER)
+        hidden = critic_features(self._tables, rows, seats, self.seating.agent_at != LEARNER)
         pot = (self._tables.columns.hand.pot[rows] / self.rules.boot).astype(np.float32)
-        return rows * MAX_PLAYERS + seats, observation.take(self._inputs, axis=1), secrets, pot
+        return rows * MAX_PLAYERS + seats, observation.take(self._inputs, axis=1), hidden, pot
 
     def state(self) -> Tensors:
         if self.rules.hands == 1:
@@ -131,7 +131,9 @@ class Room:
             self.seating.agent_at[:] = state["seating"]
 
 
-def advantages(player: Rows, values: Floats, results: NDArray[np.float64], trace: float) -> Floats:
+def advantages(
+    player: Rows, values: Floats, results: NDArray[np.float64], gae_lambda: float
+) -> Floats:
     """Generalised advantages along each player's own decisions, without a discount.
 
     `results` holds what the hand came to for each player, by table and seat.
@@ -139,12 +141,12 @@ def advantages(player: Rows, values: Floats, results: NDArray[np.float64], trace
     following = np.zeros((len(results), MAX_PLAYERS))
     following[:, : results.shape[1]] = results
     out = np.empty_like(values)
-    _look_back(player, values, following.reshape(-1), trace, out)
+    _look_back(player, values, following.reshape(-1), gae_lambda, out)
     return out
 
 
 @entry_point
-def _look_back(player: Any, values: Any, returns: Any, trace: float, out: Any) -> None:
+def _look_back(player: Any, values: Any, returns: Any, gae_lambda: float, out: Any) -> None:
     for row in range(len(player) - 1, -1, -1):
         out[row] = returns[player[row]] - values[row]
-        returns[player[row]] = values[row] + trace * out[row]
+        returns[player[row]] = values[row] + gae_lambda * out[row]

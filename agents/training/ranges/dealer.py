@@ -12,7 +12,7 @@ from teenpatti_env.core.tables import Rows
 from teenpatti_env.rules import MAX_PLAYERS
 
 from ...ranges.traversal import LEARNER
-from ..distributed import Ranks
+from ..distributed import Distributed
 from ..league import League
 
 
@@ -25,7 +25,7 @@ class Deal(NamedTuple):
     kinds: Rows
     """Which of the rules each table has."""
 
-    def with_intruder(self, agent: int, share: float, rng: np.random.Generator) -> Rows:
+    def with_exploiter(self, agent: int, share: float, rng: np.random.Generator) -> Rows:
         """The seating with `agent` in one seat, at some tables that the learner had to itself."""
         players = self.tables["rules"]["players"]
         seat = (self.heroes + rng.integers(1, players)) % players
@@ -37,8 +37,10 @@ class Deal(NamedTuple):
 class Dealer:
     """Shares an update's moves out evenly among the rules, whose trees differ in size."""
 
-    def __init__(self, all_rules: Sequence[tp.Rules], moves_a_seat: int, ranks: Ranks) -> None:
-        self.openings, self._ranks = [Openings(each) for each in all_rules], ranks
+    def __init__(
+        self, all_rules: Sequence[tp.Rules], moves_a_seat: int, distributed: Distributed
+    ) -> None:
+        self.openings, self._distributed = [Openings(each) for each in all_rules], distributed
         self._moves = moves_a_seat * np.mean([each.players for each in all_rules]) / len(all_rules)
         self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
 
@@ -56,22 +58,22 @@ class Dealer:
         tables = np.concatenate(parts).view(TABLE)
 
         # A seat of the learner's that has moves to make; failing that, it takes another's.
-        lots = rng.random(seating.shape) + (seating == LEARNER)
-        heroes = (lots * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
+        draws = rng.random(seating.shape) + (seating == LEARNER)
+        heroes = (draws * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
         seating[np.arange(len(tables)), heroes] = LEARNER
         return Deal(tables, heroes, seating, kinds)
 
     def count(self, deal: Deal, moves: Rows) -> int:
         """Note how large the trees grew. Returns their moves, on all ranks."""
         counts = [np.bincount(deal.kinds, each, len(self.openings)) for each in (moves, None)]
-        grown = self._ranks.total(counts)
+        grown = self._distributed.total(counts)
         self.sizes = 0.99 * self.sizes + grown
         return int(grown[0].sum())
 
 
 _AT_ONCE = 256
 _MOST_UNEVEN = 1.5  # the standard deviation of the stacks' logarithms
-_MOST_BROKE = 0.35  # the chance of each seat's being broke, at such a table
+_MOST_BROKE = 0.35  # the probability of each seat's being broke, at such a table
 
 
 class Openings:

@@ -16,15 +16,15 @@ import pyspiel
 import teenpatti_env as tp
 from teenpatti_agents.solver import solve
 from teenpatti_agents.solver.cfr import Solver
-from teenpatti_agents.solver.game import Game
 from teenpatti_agents.solver.tree import ENDS, ILLEGAL
+from teenpatti_agents.solver.two_player import TwoPlayerGame
 from teenpatti_env.cards import all_hands
 from teenpatti_env.rules import lowest_card
 
 RULES, TARGET = tp.Rules(players=2, pot_limit=8, ranks=3), 0.001
 
 
-def gambit(game: Game) -> str:
+def gambit(game: TwoPlayerGame) -> str:
     every = all_hands(3, lowest_card(game.rules))
     hands = list(zip(map(set, every.tolist()), game.hands.group_of.tolist(), strict=True))
     deals = Counter((a, b) for (x, a), (y, b) in product(hands, hands) if not x & y)
@@ -32,16 +32,16 @@ def gambit(game: Game) -> str:
     lines = ['EFG 2 R "teen patti" { "0" "1" } ""', f'c "" 1 "" {{ {probabilities} }} 0']
     numbers: list[dict[tuple[int, int], int]] = [{}, {}]
 
-    def write(point: int, deal: tuple[int, int], outcome: int) -> None:
-        seat, children = game.tree.seat[point], game.tree.child[point]
-        knows = point, deal[seat] if game.tree.seen[point, seat] else -1
+    def write(node: int, deal: tuple[int, int], outcome: int) -> None:
+        seat, children = game.tree.seat[node], game.tree.child[node]
+        knows = node, deal[seat] if game.tree.seen[node, seat] else -1
         number = numbers[seat].setdefault(knows, len(numbers[seat]) + 1)
         actions = [action for action, child in enumerate(children) if child != ILLEGAL]
         names = " ".join(f'"{action}"' for action in actions)
         lines.append(f'p "" {seat + 1} {number} "" {{ {names} }} 0')
         for action in actions:
             if children[action] == ENDS:
-                paid = game.tree.payoff[point, action, outcome]
+                paid = game.tree.payoff[node, action, outcome]
                 lines.append(f't "" {len(lines)} "" {{ {paid} {-paid} }}')
             else:
                 write(children[action], deal, outcome)
@@ -61,7 +61,7 @@ def against_openspiel() -> None:
         f"ours: {our_seconds:.2f} s in all, {ours.iterations} iterations, value {ours.value:+.4f}"
     )
 
-    game = pyspiel.load_efg_game(gambit(Game(RULES, tables=0)))
+    game = pyspiel.load_efg_game(gambit(TwoPlayerGame(RULES, tables=0)))
     solver, their_seconds, iterations = pyspiel.CFRPlusSolver(game), 0.0, 0
     while not iterations or pyspiel.exploitability(game, solver.average_policy()) > TARGET:
         started = time.process_time()

@@ -11,7 +11,7 @@ import teenpatti_env as tp
 from teenpatti_env.cards import card_names
 
 from ..loading import load, own_rules
-from ..solver.lessons import Lessons
+from ..solver.analysis import Analysis
 from .flags import TableFlags, parse
 from .output import console
 
@@ -31,22 +31,22 @@ def main(arguments: Sequence[str]) -> None:
     from ..solver.charts import draw
 
     rules = flags.rules(own_rules(flags.agent))
-    lessons = Lessons(load(flags.agent, rules), rules)
-    console.print(f"Value to seat 0: {lessons.value:+.3f} boots a hand")
+    analysis = Analysis(load(flags.agent, rules), rules)
+    console.print(f"Value to seat 0: {analysis.value:+.3f} boots a hand")
     for seat in (0, 1):
-        cost = lessons.cost_of_looking_at_once(seat)
+        cost = analysis.cost_of_looking_at_once(seat)
         console.print(f"Looking at once costs seat {seat} at least {cost:.3f} boots a hand")
 
-    names = [tp.hand_name(card_names(cards), rules) for cards in lessons.game.hands.cards]
+    names = [tp.hand_name(card_names(cards), rules) for cards in analysis.game.hands.cards]
     bare_aces = np.flatnonzero([name.startswith("high card A") for name in names])
     for rival, seen in (("blind", False), ("seen", True)):
-        if (shares := lessons.how_it_plays(bare_aces, seen)) is not None:
+        if (shares := analysis.how_it_plays(bare_aces, seen)) is not None:
             plays = ", ".join(
                 f"{tp.Action(a).name.lower()} {s:.0%}" for a, s in enumerate(shares) if s
             )
-            cost = lessons.cost_of_packing(bare_aces, seen)
+            cost = analysis.cost_of_packing(bare_aces, seen)
             console.print(
                 f"A bare ace against a {rival} rival: {plays}; always packing it costs {cost:.3f}"
             )
-    for path in draw(lessons, flags.out):
+    for path in draw(analysis, flags.out):
         console.print(f"Saved {path}")

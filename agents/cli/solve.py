@@ -8,7 +8,7 @@ from pathlib import Path
 
 from teenpatti_env.rules import summary
 
-from ..solver.cfr import Status, rules_in, solve
+from ..solver.cfr import SolverStatus, rules_in, solve
 from ..storage.files import write_json
 from ..storage.locks import SOLVER_CHECKPOINT
 from .flags import TableFlags, check_writable, parse
@@ -45,11 +45,11 @@ def main(arguments: Sequence[str]) -> None:
 
     with lazy_progress("solving") as show:
 
-        def report(status: Status) -> None:
+        def report(status: SolverStatus) -> None:
             if not starts:
                 starts.append(status.exploitability)
                 memory = f"at most {status.bytes_needed / 1e9:.1f} GB of memory"
-                console.print(f"{summary(rules)}: {status.points:,} decision points, {memory}")
+                console.print(f"{summary(rules)}: {status.points:,} decision nodes, {memory}")
             done = math.log(starts[0] / status.exploitability) / math.log(starts[0] / flags.target)
             show(done, f"iteration {status.iterations}, exploitability {status.exploitability:.5f}")
 

@@ -46,10 +46,10 @@ def _hash(numbers: Floats) -> Keys:
 
 @dataclass
 class Strategy:
-    points: Keys
-    """The `betting_keys` of the decision points."""
+    nodes: Keys
+    """The `betting_keys` of the decision nodes."""
     first_row: NDArray[np.int64]
-    """Each point's place in `table`. A blind point has one row, a seen one a row for each hand."""
+    """Each node's place in `table`. A blind node has one row, a seen one a row for each hand."""
     hands: Keys
     """The `hand_keys`, in the order of those rows."""
     table: Steps
@@ -60,7 +60,7 @@ class Strategy:
         observation, action_mask = checked_batch(observation, action_mask)
         if tp.fields(observation).seats.paid[:, 2:].any():  # a third player
             raise self._other_game()
-        rows = self.first_row[self._find(self.points, self._point_order, betting_keys(observation))]
+        rows = self.first_row[self._find(self.nodes, self._node_order, betting_keys(observation))]
         hands = hand_keys(observation)
         seen = hands != 0
         rows[seen] += self._find(self.hands, self._hand_order, hands[seen])
@@ -81,8 +81,8 @@ class Strategy:
             raise ValueError(f"{self.name} plays only the rules that it was solved for: {wanted}")
 
     @cached_property
-    def _point_order(self) -> NDArray[np.intp]:
-        return self.points.argsort()
+    def _node_order(self) -> NDArray[np.intp]:
+        return self.nodes.argsort()
 
     @cached_property
     def _hand_order(self) -> NDArray[np.intp]:
@@ -103,14 +103,14 @@ class Strategy:
         # Neighbouring hands mostly play alike, so each action's column packs well.
         packed = np.frombuffer(zlib.compress(np.ascontiguousarray(self.table.T).data, 3), np.uint8)
         rows = np.append(self.first_row, len(self.table))
-        keys: Tensors = {"points": self.points, "hands": self.hands}
+        keys: Tensors = {"points": self.nodes, "hands": self.hands}
         return keys | {"rows": rows, "bytes_each": np.array(self.table.itemsize), "table": packed}
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "strategy") -> "Strategy":
-        points, rows, hands = tensors["points"], tensors["rows"], tensors["hands"]
-        if len(rows) != len(points) + 1 or not np.isin(np.diff(rows), [1, len(hands)]).all():
-            raise ValueError("its rows do not match its decision points")
+        nodes, rows, hands = tensors["points"], tensors["rows"], tensors["hands"]
+        if len(rows) != len(nodes) + 1 or not np.isin(np.diff(rows), [1, len(hands)]).all():
+            raise ValueError("its rows do not match its decision nodes")
         each = int(tensors["bytes_each"])
         try:
             size = CHOICES * int(rows[-1]) * each
@@ -118,7 +118,7 @@ class Strategy:
         except zlib.error as error:
             raise ValueError(error) from None
         table = np.frombuffer(columns, "<u2" if each == 2 else "u1").reshape(CHOICES, rows[-1]).T
-        return cls(points, rows[:-1], hands, table, name)
+        return cls(nodes, rows[:-1], hands, table, name)
 
 
 def rounded(probabilities: Floats, dtype: np.dtype[Any]) -> Steps:

@@ -1,4 +1,14 @@
-"""Discounted counterfactual regret minimisation, with alternating updates."""
+"""Discounted counterfactual regret minimisation, with alternating updates.
+
+Brown and Sandholm, "Solving Imperfect-Information Games via Discounted Regret Minimization", 2019.
+
+    for t = 1, 2, ... and for each seat in turn:
+        strategy = each seat's positive regrets, normalised (regret matching)
+        traverse the tree under it, for the seat's counterfactual value of every action and hand
+        at the seat's nodes:      regret = discount(t) * regret + action's value - node's value
+        at the opponent's nodes:  average += t ^ GAMMA * its reach of each action
+    the solution is the average, normalised, once its exploitability is within the target
+"""
 
 import time
 from collections.abc import Callable
@@ -15,7 +25,7 @@ from ..storage.agents import save_agent
 from ..storage.files import read_tensors, write_tensors
 from ..storage.locks import SOLVER_CHECKPOINT as CHECKPOINT
 from ..storage.locks import check_unused, deferred_interrupts, locked
-from .game import Game
+from .two_player import TwoPlayerGame
 
 # After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by
 # BETA. The iteration counts t^GAMMA in the average.
@@ -41,17 +51,18 @@ class Solution:
         return {name: value for name, value in vars(self).items() if name != "agent"}
 
 
-class Status(NamedTuple):
+class SolverStatus(NamedTuple):
     iterations: int
     exploitability: float
     """When it was last measured."""
     points: int
+    """The number of decision nodes."""
     bytes_needed: float
 
 
 class Solver:
     def __init__(self, rules: tp.Rules, threads: int | None = None) -> None:
-        self.game = Game(rules, _TABLES, threads)
+        self.game = TwoPlayerGame(rules, _TABLES, threads)
         self.regrets, self.average = self.game.new_table(), self.game.new_table()
         self.iterations = 0
 
@@ -59,14 +70,16 @@ class Solver:
         done = max(self.iterations, 1)
         self.iterations += 1
         keep_positive, keep_negative = (done**power / (done**power + 1) for power in (ALPHA, BETA))
-        weights = self.iterations**GAMMA, keep_positive, keep_negative
+        weight = self.iterations**GAMMA
         for seat in (0, 1):
-            self.game.value(seat, self.regrets, self.regrets, self.regrets, self.average, weights)
+            self.game.cfr_update(
+                seat, self.regrets, self.average, weight, keep_positive, keep_negative
+            )
 
     def solution(self, compact: bool = False) -> Solution:
         agent = self.game.strategy(self.average, compact)
         stored = self.game.table_of_strategy(agent)
-        value = self.game.value(0, stored, stored)
+        value = self.game.expected_value(0, stored, stored)
         return Solution(agent, value, self.game.exploitability(stored), self.iterations)
 
     def save(self, folder: Path) -> None:
@@ -90,7 +103,7 @@ def solve(
     *,
     compact: bool = False,
     threads: int | None = None,
-    report: Callable[[Status], None] | None = None,
+    report: Callable[[SolverStatus], None] | None = None,
 ) -> Solution:
     """An equilibrium of one two-player hand, to an exploitability of `target` boots a hand.
 
@@ -131,7 +144,7 @@ def _solve(
     target: float,
     compact: bool,
     folder: Path | None,
-    report: Callable[[Status], None],
+    report: Callable[[SolverStatus], None],
 ) -> Solution:
     aim = target
     while True:
@@ -143,7 +156,7 @@ def _solve(
 
 
 def _iterate_until(
-    solver: Solver, target: float, folder: Path | None, report: Callable[[Status], None]
+    solver: Solver, target: float, folder: Path | None, report: Callable[[SolverStatus], None]
 ) -> None:
     game, saved_at, next_check = solver.game, time.monotonic(), 0
     with deferred_interrupts() as interrupted:
@@ -155,7 +168,7 @@ def _iterate_until(
                 # It falls no quicker than about 1 / t^2, so there is no use in looking sooner.
                 growth = min((exploitability / target) ** (1 / 3), 1.5)
                 next_check = max(solver.iterations + 5, int(solver.iterations * growth))
-            report(Status(solver.iterations, exploitability, len(game), game.bytes_needed))
+            report(SolverStatus(solver.iterations, exploitability, len(game), game.bytes_needed))
             solver.iterate()
             if folder and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 solver.save(folder)

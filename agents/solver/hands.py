@@ -23,16 +23,17 @@ class Removal(NamedTuple):
     """What compiled code needs to compare every hand with every other that it can meet."""
 
     share: Floats
-    """Of all hands, in each group."""
+    """(groups,): of all hands, in each group."""
     weight: NDArray[np.float64]
-    """A group's hands, out of those that an opponent can hold."""
+    """(groups,): a group's hands, out of those that an opponent can hold."""
     one_hand: float
     """The same for a single hand."""
     parts: NDArray[np.uint8]
+    """(groups, 6): its three cards and three pairs of cards, numbered below `PARTS`."""
     part_weight: NDArray[np.float64]
-    """A group's `weight` in any one instance of each of its parts; negative for cards."""
+    """(groups, 6): its `weight` in any one instance of each part; negative for cards."""
     ties: NDArray[np.uint32]
-    """Where each run of equal hands starts, and where the last ends."""
+    """(runs + 1,): where each run of equal hands starts, and where the last ends."""
 
 
 class Hands:

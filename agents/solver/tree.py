@@ -1,9 +1,12 @@
 """The public tree of a two-player hand, found by playing every action through the engine."""
 
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
@@ -14,33 +17,38 @@ from ..policies.tabular import CHOICES
 
 ENDS, ILLEGAL = -1, -2  # in place of a child
 MAX_DEPTH = 1000
+_BYTES_A_NODE = 8_000  # while the tree is built
+_BYTES_BESIDES = 250e6  # Python, the compiler and the hands
+
+Line = tuple[tuple[int, tp.Action], ...]
 
 # Betting never looks at cards, so three classic deals show what any ending pays in any variant.
 _SEAT_0_WINS_TIES_LOSES = ["As Ah Ad | Ks Kh Kd", "As Kh 2d | Ah Kd 2c", "Ks Kh Kd | As Ah Ad"]
 
 
 class Tree(NamedTuple):
-    """Decision points, each after its parent. Point 0 opens the hand."""
+    """Decision nodes, each after its parent. Node 0 opens the hand."""
 
     seat: NDArray[np.int8]
+    """(nodes,): who acts."""
     seen: NDArray[np.bool_]
-    """By point and seat."""
+    """(nodes, 2): who has looked."""
     child: Rows
-    """By point and action: the next point, `ENDS` or `ILLEGAL`."""
+    """(nodes, CHOICES): the next node, `ENDS` or `ILLEGAL`."""
     payoff: Floats
-    """By point and action that ends the hand: seat 0's reward if it wins, ties and loses."""
+    """(nodes, CHOICES, 3): where an action ends the hand, seat 0's reward for a win, tie, loss."""
 
-    def lines(self) -> list[tuple[tuple[int, tp.Action], ...]]:
-        """The seats and actions that lead to each point."""
-        lines: list[tuple[tuple[int, tp.Action], ...]] = [()] * len(self.seat)
-        for point, action in zip(*np.nonzero(self.child >= 0), strict=True):
-            move = int(self.seat[point]), tp.Action(action)
-            lines[self.child[point, action]] = (*lines[point], move)
+    def lines(self) -> list[Line]:
+        """The seats and actions that lead to each node."""
+        lines: list[Line] = [()] * len(self.seat)
+        for node, action in zip(*np.nonzero(self.child >= 0), strict=True):
+            move = int(self.seat[node]), tp.Action(action)
+            lines[self.child[node, action]] = (*lines[node], move)
         return lines
 
 
 class Size(NamedTuple):
-    points: float
+    nodes: float
     blind_actions: float
     seen_actions: float
     complete: bool
@@ -65,29 +73,29 @@ def measure(rules: tp.Rules, most: float) -> Size:
     """Count the tree without building it, up to `most` actions, by merging equal positions."""
     tables = _opening(rules).take([0])
     ways: NDArray[Any] = np.ones(1)
-    points = blind = seen = 0.0
+    nodes = blind = seen = 0.0
     for _ in range(MAX_DEPTH):
         observation, mask = tables.observe()
         has_looked, actions = tp.fields(observation).seats.seen[:, 0], ways * mask.sum(axis=1)
-        points += ways.sum()
+        nodes += ways.sum()
         seen += actions @ has_looked
         blind += actions @ (1 - has_looked)
         if seen > most:
-            return Size(points, blind, seen, complete=False)
+            return Size(nodes, blind, seen, complete=False)
         parents, played = np.nonzero(mask)
         tables = tables.take(parents)
         going = np.flatnonzero(~tables.step(played).terminated)
         if not len(going):
-            return Size(points, blind, seen, complete=True)
+            return Size(nodes, blind, seen, complete=True)
         _, first, group = np.unique(
             _positions(tables)[going], axis=0, return_index=True, return_inverse=True
         )
         tables, ways = tables.take(going[first]), np.bincount(group.ravel(), ways[parents[going]])
-    return Size(points, blind, seen, complete=False)
+    return Size(nodes, blind, seen, complete=False)
 
 
 def build(rules: tp.Rules) -> tuple[Tree, Floats]:
-    """The tree, and at each point the observation of the seat to act, with stand-in cards."""
+    """The tree, and at each node the observation of the seat to act, with stand-in cards."""
     tables, levels, observations, numbered = _opening(rules), [], [], 1
     while True:
         observation, mask = (each[::3] for each in tables.observe())
@@ -117,8 +125,8 @@ def _opening(rules: tp.Rules) -> tp.Tables:
     return tables
 
 
-def _three_deals(points: Rows) -> Rows:
-    rows: Rows = (3 * points[:, None] + np.arange(3)).ravel()
+def _three_deals(nodes: Rows) -> Rows:
+    rows: Rows = (3 * nodes[:, None] + np.arange(3)).ravel()
     return rows
 
 
@@ -132,3 +140,32 @@ def _positions(tables: tp.Tables) -> Rows:
     if rules.chips is not None:
         columns.append(table.chips)
     return np.column_stack(columns)
+
+
+class TooBig(ValueError):
+    """The game does not fit."""
+
+
+def check_memory(rules: tp.Rules, hands: int, tables: float) -> float:
+    """The bytes that this many float32 tables of the game need, or `TooBig`."""
+    free = free_memory()
+    size = measure(rules, most=4 * free / hands)
+    numbers = size.seen_actions * hands + size.blind_actions
+    needed = 4 * tables * numbers + _BYTES_A_NODE * size.nodes + _BYTES_BESIDES
+    if needed > free:
+        about = "about" if size.complete else "more than"
+        raise TooBig(
+            f"this game has {about} {size.nodes:,.0f} decision nodes and needs {about}"
+            f" {needed / 1e9:,.1f} GB of memory, but {free / 1e9:.1f} GB is free:"
+            " lower pot_limit or ranks"
+        )
+    if not size.complete:
+        raise TooBig(f"a hand can last over {MAX_DEPTH:,} moves here: lower pot_limit")
+    return needed
+
+
+def free_memory() -> float:
+    free = float(psutil.virtual_memory().available)
+    with suppress(OSError, ValueError):  # a container's limit, where there is one
+        free = min(free, float(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return free

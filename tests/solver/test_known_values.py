@@ -13,10 +13,10 @@ def two_players(pot_limit):
     return tp.Rules(players=2, pot_limit=pot_limit)
 
 
-@pytest.mark.parametrize(("pot_limit", "points"), [(16, 503), (32, 4042), (64, 32_306)])
-def test_tree_has_the_known_size_built_or_counted(pot_limit, points):
-    assert len(build(two_players(pot_limit))[0].seat) == points
-    assert measure(two_players(pot_limit), most=1e9).points == points
+@pytest.mark.parametrize(("pot_limit", "nodes"), [(16, 503), (32, 4042), (64, 32_306)])
+def test_tree_has_the_known_size_built_or_counted(pot_limit, nodes):
+    assert len(build(two_players(pot_limit))[0].seat) == nodes
+    assert measure(two_players(pot_limit), most=1e9).nodes == nodes
 
 
 @pytest.mark.parametrize(("pot_limit", "known"), [(16, 2.048246), (32, 3.368813)])

@@ -2,14 +2,14 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import BASELINES, load, shipped
-from teenpatti_agents.solver.game import Game
+from teenpatti_agents.solver.two_player import TwoPlayerGame
 
 HEADS_UP = tp.Rules.preset("heads_up")
 
 
 @pytest.fixture(scope="module")
 def game():
-    return Game(HEADS_UP, tables=2)
+    return TwoPlayerGame(HEADS_UP, tables=2)
 
 
 @pytest.fixture(scope="module")
@@ -20,13 +20,13 @@ def nash(game):
 def test_nash_as_shipped_is_small_and_all_but_unexploitable(game, nash):
     assert sum(path.stat().st_size for path in shipped.folder("nash", HEADS_UP).iterdir()) <= 5e6
     assert game.exploitability(nash) <= 0.002
-    assert -0.1887 < game.value(0, nash, nash) < -0.1877
+    assert -0.1887 < game.expected_value(0, nash, nash) < -0.1877
 
 
 @pytest.mark.parametrize("baseline", BASELINES)
 def test_nash_loses_to_no_baseline(game, nash, baseline):
     other = game.table_of(load(baseline))
-    assert game.value(0, nash, other) + game.value(1, nash, other) > 0
+    assert game.expected_value(0, nash, other) + game.expected_value(1, nash, other) > 0
 
 
 def test_nash_plays_at_any_boot_but_under_no_other_rules():

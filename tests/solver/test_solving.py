@@ -8,7 +8,7 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.solver import memory, solve
+from teenpatti_agents.solver import solve, tree
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)
 FLAGS = ["--pot-limit", "12", "--ranks", "5"]
@@ -63,8 +63,8 @@ def test_what_cannot_be_solved_is_refused_in_one_line(flags, cause, tmp_path, ca
 
 
 def test_a_game_that_will_not_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(memory, "available", lambda: 1e9)
-    with pytest.raises(ValueError, match=r"32,306 decision points.*1\.0 GB is free"):
+    monkeypatch.setattr(tree, "free_memory", lambda: 1e9)
+    with pytest.raises(ValueError, match=r"32,306 decision nodes.*1\.0 GB is free"):
         solve(tp.Rules(players=2, pot_limit=64))
 
 

@@ -1,4 +1,14 @@
-"""What each hand gets from an opponent's range, in one sweep up the hands, with card removal."""
+"""What each hand gets from an opponent's range, in one sweep up the hands, with card removal.
+
+The linear-time showdown of Johanson and others (see `traverse`), for three cards:
+
+    for each run of equal hands, weakest first:
+        weaker[hand] = the reach added so far
+                       - that which holds each of its cards + that which holds each two of them
+        add the run's reach to the total, and under each of its hands' cards and pairs of cards
+
+`sums` is (PARTS,), the reach under each card and pair. Every other vector is (hands,).
+"""
 
 from typing import Any
 

@@ -1,7 +1,15 @@
-"""One pass over part of the tree for one seat, with a vector over the hands at every point.
+"""One traversal of part of the tree for one seat, with a vector over the hands at every node.
 
-The opponent's reach goes down and the seat's counterfactual values come up. Where the opponent
-never goes, nothing is visited.
+Johanson, Waugh, Bowling and Zinkevich, "Accelerating Best Response Calculation in Large Extensive
+Games", 2011. The opponent's reach goes down and the seat's counterfactual values come up:
+
+    values(node, reach):
+        at the opponent's node:  the sum over its actions of values(child, reach * probability)
+        at the seat's node:      values(child, reach) for each action, averaged over hands if blind;
+                                 then their mean under its strategy, or their maximum
+        where the hand ends:     the payoffs times the reach that is weaker, equal and stronger
+
+Where the opponent never goes, nothing is visited. The recursion is a loop over a stack.
 """
 
 from typing import Any, NamedTuple
@@ -13,56 +21,57 @@ from teenpatti_env.core.tables import Floats, Rows
 
 from ..policies.tabular import CHOICES
 from .hands import PARTS, Removal
-from .showdowns import collect, compare, fill
+from .showdown import collect, compare, fill
 from .tree import ENDS, ILLEGAL, Tree
 
 WHOLE, DOWN, UP = range(3)  # a branch; or the trunk above the branches, before and after them
 _NEGLIGIBLE = np.float32(1e-18)  # taken as zero: denormal numbers are a hundred times slower
 _ZERO = np.float32(0)
+NO_TABLE = np.zeros(0, np.float32)
 
 
-class Pass(NamedTuple):
+class Job(NamedTuple):
     """What to do. The tables have the layout of `Layout.start`; an empty one is left alone."""
 
     seat: int
     own: Floats
     """The seat plays in proportion to the positive numbers here. If empty, it plays its best."""
     opponent: Floats
-    regrets: Floats
+    regrets: Floats = NO_TABLE
     """Gains the seat's regrets, or receives its best actions."""
-    average: Floats
+    average: Floats = NO_TABLE
     """Gains the opponent's reach of each action, times `weight`."""
-    weight: np.float32
-    keep_positive: np.float32
-    keep_negative: np.float32
+    weight: np.float32 = _ZERO
+    keep_positive: np.float32 = _ZERO
+    keep_negative: np.float32 = _ZERO
     """What is left of earlier regrets."""
 
 
 class Layout(NamedTuple):
     start: Rows
-    """By point and legal action: its place in a table. It has a number a hand, or one if blind."""
+    """(nodes, CHOICES): an action's place in a table. It has a number a hand, or one if blind."""
     branch: Rows
-    """By point: which branch starts there, or -1."""
+    """(nodes,): which branch starts there, or -1."""
     against_blind: Floats
-    """The share of all hands that are weaker than each, equal and stronger."""
+    """(3, hands): the share of all hands that are weaker than each, equal and stronger."""
 
 
 class Scratch(NamedTuple):
-    """One thread's working space. The first five go by depth."""
+    """One thread's working space: a stack with a row for each node on the path from the root."""
 
-    point: Rows
-    action: Rows
-    reach: Floats
-    probabilities: Floats
-    values: Floats
-    value: Floats
-    spare: Floats
-    sums: Any
+    node: Rows  # (depth,)
+    action: Rows  # (depth,): the next to try there
+    reach: Floats  # (depth, hands): the opponent's
+    probabilities: Floats  # (depth, CHOICES, hands): of whoever acts
+    values: Floats  # (depth, CHOICES, hands): the seat's, after each action
+    value: Floats  # (hands,): of the node just finished
+    spare: Floats  # (3, hands)
+    sums: Any  # (PARTS,): for card removal
 
     @classmethod
     def make(cls, depth: int, hands: int) -> "Scratch":
         return cls(
-            point=np.zeros(depth, np.int64),
+            node=np.zeros(depth, np.int64),
             action=np.zeros(depth, np.int64),
             reach=np.zeros((depth, hands), np.float32),
             probabilities=np.zeros((depth, CHOICES, hands), np.float32),
@@ -74,42 +83,45 @@ class Scratch(NamedTuple):
 
 
 @entry_point
-def walk(
+def traverse(
     tree: Tree,
     layout: Layout,
     hands: Removal,
-    job: Pass,
+    job: Job,
     work: Scratch,
     stage: int,
     root: int,
     reaches: Floats,
     values: Floats,
 ) -> None:
-    """From `root`, whose reach and value are its branch's rows of `reaches` and `values`."""
+    """From `root`, whose reach and value are its branch's rows of `reaches` and `values`.
+
+    Those are (branches, hands), and row 0 is the trunk's.
+    """
     _set(work.reach[0], reaches[layout.branch[root]])
-    depth, work.point[0], work.action[0] = 0, root, -1
+    depth, work.node[0], work.action[0] = 0, root, -1
     while depth >= 0:
-        point, action = work.point[depth], work.action[depth]
+        node, action = work.node[depth], work.action[depth]
         work.action[depth] = action + 1
-        own = tree.seat[point] == job.seat
+        own = tree.seat[node] == job.seat
         if action < 0:
             _choose(tree, layout, job, work, depth)
         elif action == CHOICES:
             value = work.value
             if stage != DOWN and own:
-                _own_point(tree, layout, hands, job, work, depth, value)
+                _own_node(tree, layout, hands, job, work, depth, value)
             elif stage != DOWN:
-                _opponents_point(tree, layout, hands, job, work, depth, value)
+                _opponents_node(tree, layout, hands, job, work, depth, value)
             depth -= 1
             if depth >= 0:
                 _set(work.values[depth, work.action[depth] - 1], value)
-        elif tree.child[point, action] >= 0:
-            child = tree.child[point, action]
+        elif tree.child[node, action] >= 0:
+            child = tree.child[node, action]
             if not _pass_reach(work, depth, action, not own):
                 fill(work.values[depth, action], _ZERO)
             elif layout.branch[child] < 0:
                 depth += 1
-                work.point[depth] = child
+                work.node[depth] = child
                 work.action[depth] = -1
             elif stage == DOWN:
                 _set(reaches[layout.branch[child]], work.reach[depth + 1])
@@ -119,34 +131,34 @@ def walk(
 
 
 @inlined
-def _choose(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int) -> None:
-    """Each action's chance with each hand: regret matching."""
-    point, probabilities, total = work.point[depth], work.probabilities[depth], work.spare[0]
-    table = job.own if tree.seat[point] == job.seat else job.opponent
+def _choose(tree: Tree, layout: Layout, job: Job, work: Scratch, depth: int) -> None:
+    """Each action's probability with each hand: regret matching."""
+    node, probabilities, total = work.node[depth], work.probabilities[depth], work.spare[0]
+    table = job.own if tree.seat[node] == job.seat else job.opponent
     if not len(table):
         return
-    width, legal = _width(tree, work, point), 0
+    width, legal = _width(tree, work, node), 0
     fill(total, _ZERO)
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL:
+        if tree.child[node, action] != ILLEGAL:
             legal += 1
-            stored, chance = table[layout.start[point, action] :], probabilities[action]
+            stored, probability = table[layout.start[node, action] :], probabilities[action]
             for hand in range(width):
-                chance[hand] = max(stored[hand], _ZERO)
-                total[hand] += chance[hand]
+                probability[hand] = max(stored[hand], _ZERO)
+                total[hand] += probability[hand]
     uniform = np.float32(1 / legal)
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL:
-            chance = probabilities[action]
+        if tree.child[node, action] != ILLEGAL:
+            probability = probabilities[action]
             for hand in range(width):
-                chance[hand] = chance[hand] / total[hand] if total[hand] > 0 else uniform
+                probability[hand] = probability[hand] / total[hand] if total[hand] > 0 else uniform
             if width == 1:
-                fill(chance, chance[0])
+                fill(probability, probability[0])
 
 
 @inlined
 def _pass_reach(work: Scratch, depth: int, action: int, opponents: bool) -> bool:
-    above, below, chance = (
+    above, below, probability = (
         work.reach[depth],
         work.reach[depth + 1],
         work.probabilities[depth, action],
@@ -156,31 +168,31 @@ def _pass_reach(work: Scratch, depth: int, action: int, opponents: bool) -> bool
         return True
     reached = 0
     for hand in range(len(below)):
-        below[hand] = _flushed(above[hand] * chance[hand])
+        below[hand] = _flushed(above[hand] * probability[hand])
         reached |= below[hand] > 0
     return reached != 0
 
 
 @inlined
-def _opponents_point(
-    tree: Tree, layout: Layout, hands: Removal, job: Pass, work: Scratch, depth: int, out: Any
+def _opponents_node(
+    tree: Tree, layout: Layout, hands: Removal, job: Job, work: Scratch, depth: int, out: Any
 ) -> None:
-    point, reach = work.point[depth], work.reach[depth]
+    node, reach = work.node[depth], work.reach[depth]
     wins, ties, losses = work.spare[0], work.spare[1], work.spare[2]
-    width = _width(tree, work, point)
+    width = _width(tree, work, node)
     fill(out, _ZERO)
     for each in (wins, ties, losses):
         fill(each, _ZERO)
     for action in range(CHOICES):
-        chance, child = work.probabilities[depth, action], tree.child[point, action]
+        probability, child = work.probabilities[depth, action], tree.child[node, action]
         if child != ILLEGAL and len(job.average):
-            average = job.average[layout.start[point, action] :]
+            average = job.average[layout.start[node, action] :]
             for hand in range(width):
-                average[hand] += job.weight * reach[hand] * chance[hand]
+                average[hand] += job.weight * reach[hand] * probability[hand]
         if child == ENDS:
-            win, tie, loss = _payoffs(tree, point, action, job.seat)
+            win, tie, loss = _payoffs(tree, node, action, job.seat)
             for hand in range(width):
-                ending = reach[hand] * chance[hand]
+                ending = reach[hand] * probability[hand]
                 wins[hand] += win * ending
                 ties[hand] += tie * ending
                 losses[hand] += loss * ending
@@ -195,68 +207,68 @@ def _opponents_point(
 
 
 @inlined
-def _own_point(
-    tree: Tree, layout: Layout, hands: Removal, job: Pass, work: Scratch, depth: int, out: Any
+def _own_node(
+    tree: Tree, layout: Layout, hands: Removal, job: Job, work: Scratch, depth: int, out: Any
 ) -> None:
-    point, reach, values = work.point[depth], work.reach[depth], work.values[depth]
+    node, reach, values = work.node[depth], work.reach[depth], work.values[depth]
     outcomes, scale = layout.against_blind, reach[0]
-    if tree.seen[point, 1 - job.seat]:
+    if tree.seen[node, 1 - job.seat]:
         outcomes, scale = work.spare, np.float32(1)
         compare(hands, reach, work.sums, outcomes[0], outcomes[1], outcomes[2])
-    width = _width(tree, work, point)
+    width = _width(tree, work, node)
     for action in range(CHOICES):
-        if tree.child[point, action] == ENDS:
-            win, tie, loss = _payoffs(tree, point, action, job.seat)
+        if tree.child[node, action] == ENDS:
+            win, tie, loss = _payoffs(tree, node, action, job.seat)
             fill(values[action], _ZERO)
             _add_outcomes(outcomes, scale * win, scale * tie, scale * loss, values[action])
-        if tree.child[point, action] != ILLEGAL and width == 1:
+        if tree.child[node, action] != ILLEGAL and width == 1:
             fill(values[action], _mean(hands, values[action]))  # blind: the same with any hand
 
     if len(job.own):
-        _play_as_told(tree, layout, job, work, depth, out)
+        _play_strategy(tree, layout, job, work, depth, out)
     else:
         _play_best(tree, layout, job, work, depth, out)
 
 
 @inlined
-def _play_as_told(
-    tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any
+def _play_strategy(
+    tree: Tree, layout: Layout, job: Job, work: Scratch, depth: int, out: Any
 ) -> None:
-    point = work.point[depth]
+    node = work.node[depth]
     fill(out, _ZERO)
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL:
-            chance, value = work.probabilities[depth, action], work.values[depth, action]
+        if tree.child[node, action] != ILLEGAL:
+            probability, value = work.probabilities[depth, action], work.values[depth, action]
             for hand in range(len(out)):
-                out[hand] += chance[hand] * value[hand]
+                out[hand] += probability[hand] * value[hand]
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL and len(job.regrets):
-            regret, value = job.regrets[layout.start[point, action] :], work.values[depth, action]
-            for hand in range(_width(tree, work, point)):
+        if tree.child[node, action] != ILLEGAL and len(job.regrets):
+            regret, value = job.regrets[layout.start[node, action] :], work.values[depth, action]
+            for hand in range(_width(tree, work, node)):
                 kept = job.keep_positive if regret[hand] > 0 else job.keep_negative
                 regret[hand] = _flushed(kept * regret[hand] + (value[hand] - out[hand]))
 
 
 @inlined
-def _play_best(tree: Tree, layout: Layout, job: Pass, work: Scratch, depth: int, out: Any) -> None:
-    point = work.point[depth]
+def _play_best(tree: Tree, layout: Layout, job: Job, work: Scratch, depth: int, out: Any) -> None:
+    node = work.node[depth]
     fill(out, np.float32(-np.inf))
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL:
+        if tree.child[node, action] != ILLEGAL:
             value = work.values[depth, action]
             for hand in range(len(out)):
                 out[hand] = max(out[hand], value[hand])
     for action in range(CHOICES):
-        if tree.child[point, action] != ILLEGAL and len(job.regrets):
-            best, value = job.regrets[layout.start[point, action] :], work.values[depth, action]
-            for hand in range(_width(tree, work, point)):
+        if tree.child[node, action] != ILLEGAL and len(job.regrets):
+            best, value = job.regrets[layout.start[node, action] :], work.values[depth, action]
+            for hand in range(_width(tree, work, node)):
                 best[hand] = value[hand] == out[hand]
 
 
 @inlined
-def _payoffs(tree: Tree, point: int, action: int, seat: int) -> tuple[Any, Any, Any]:
+def _payoffs(tree: Tree, node: int, action: int, seat: int) -> tuple[Any, Any, Any]:
     """What this ending pays the seat if its hand is better, equal and worse."""
-    paid = tree.payoff[point, action]
+    paid = tree.payoff[node, action]
     return (paid[0], paid[1], paid[2]) if seat == 0 else (-paid[2], -paid[1], -paid[0])
 
 
@@ -276,8 +288,8 @@ def _mean(hands: Removal, value: Any) -> np.float32:
 
 
 @inlined
-def _width(tree: Tree, work: Scratch, point: int) -> int:
-    return work.reach.shape[1] if tree.seen[point, tree.seat[point]] else 1
+def _width(tree: Tree, work: Scratch, node: int) -> int:
+    return work.reach.shape[1] if tree.seen[node, tree.seat[node]] else 1
 
 
 @inlined

@@ -15,19 +15,20 @@ from teenpatti_env.core.tables import Floats, Rows
 from ..policies.checks import SpotChecked
 from ..policies.function import seated
 from ..policies.tabular import CHOICES, Strategy, betting_keys, hand_keys, rounded
-from . import memory
 from .hands import PARTS, Hands
-from .showdowns import against_every_hand
-from .tree import ILLEGAL, Tree, build, unsolvable
-from .walk import DOWN, UP, WHOLE, Layout, Pass, Scratch, walk
+from .showdown import against_every_hand
+from .traverse import DOWN, NO_TABLE, UP, WHOLE, Job, Layout, Scratch, traverse
+from .tree import ILLEGAL, Tree, build, check_memory, unsolvable
 
-NO_TABLE = np.zeros(0, np.float32)
-_HARDLY = 1e-7  # of a hand's chance to get to a point
+_HARDLY = 1e-7  # a hand's reach
 _BRANCHES = 24  # about: enough to share out among threads, and few enough to leave a short trunk
 
 
-class Game:
-    """A table is a flat array with a number for every legal action with every hand."""
+class TwoPlayerGame:
+    """The game in vector form: a public tree with a vector over the hands at every node.
+
+    A table is a flat array with a number for every legal action with every hand.
+    """
 
     def __init__(self, rules: tp.Rules, tables: float, threads: int | None = None) -> None:
         """Refuses a game that the solver does not cover, or whose `tables` would not fit."""
@@ -37,7 +38,7 @@ class Game:
             whole_number("threads", threads, 1, 256)
         self.rules = rules
         self.hands = Hands(rules)
-        self.bytes_needed = memory.check(rules, len(self.hands), tables)
+        self.bytes_needed = check_memory(rules, len(self.hands), tables)
         self.tree, self._observation = build(rules)
         self.legal = self.tree.child != ILLEGAL
         seen = self.tree.seen[np.arange(len(self)), self.tree.seat]
@@ -61,71 +62,80 @@ class Game:
     def new_table(self) -> Floats:
         return np.zeros(self._table_size, np.float32)
 
-    def at(self, table: Floats, point: int) -> Floats:
-        """A point's part of a table, by legal action and hand."""
-        start, actions = self._layout.start[point, 0], self.legal[point].sum()
-        return table[start : start + actions * self.width[point]].reshape(actions, -1)
+    def at(self, table: Floats, node: int) -> Floats:
+        """A node's part of a table, by legal action and hand."""
+        start, actions = self._layout.start[node, 0], self.legal[node].sum()
+        return table[start : start + actions * self.width[node]].reshape(actions, -1)
 
-    def probabilities(self, table: Floats, point: int) -> Floats:
+    def probabilities(self, table: Floats, node: int) -> Floats:
         """The probabilities that a table of weights stands for there, by action and hand."""
-        weights = self.at(table, point)
+        weights = self.at(table, node)
         weights = np.where(weights.any(axis=0), weights, np.float32(1))
         probabilities = np.zeros((CHOICES, weights.shape[1]), np.float32)
-        probabilities[self.legal[point]] = weights / weights.sum(axis=0)
+        probabilities[self.legal[node]] = weights / weights.sum(axis=0)
         return probabilities
 
     def reaches(self, table: Floats) -> Iterator[tuple[int, Floats, Floats]]:
-        """Each point, each seat's reach of it by hand, and its `probabilities`."""
+        """Each node, each seat's reach of it by hand, and its `probabilities`."""
         waiting = [(0, np.ones((2, len(self.hands)), np.float32))]
         while waiting:
-            point, reach = waiting.pop()
-            probabilities = self.probabilities(table, point)
-            yield point, reach, probabilities
-            for action in np.flatnonzero(self.tree.child[point] >= 0):
+            node, reach = waiting.pop()
+            probabilities = self.probabilities(table, node)
+            yield node, reach, probabilities
+            for action in np.flatnonzero(self.tree.child[node] >= 0):
                 onward = reach.copy()
-                onward[self.tree.seat[point]] *= probabilities[action]
-                waiting.append((int(self.tree.child[point, action]), onward))
+                onward[self.tree.seat[node]] *= probabilities[action]
+                waiting.append((int(self.tree.child[node, action]), onward))
 
-    def value(
-        self,
-        seat: int,
-        own: Floats,
-        opponent: Floats,
-        regrets: Floats = NO_TABLE,
-        average: Floats = NO_TABLE,
-        weights: tuple[float, float, float] = (0, 0, 0),
-    ) -> float:
-        """Walk the tree for a seat and return its expected reward. `Pass` explains the rest."""
-        weight, keep_positive, keep_negative = map(np.float32, weights)
-        job = Pass(seat, own, opponent, regrets, average, weight, keep_positive, keep_negative)
+    def expected_value(self, seat: int, own: Floats, opponent: Floats) -> float:
+        """A seat's expected reward when it plays by `own` and the other by `opponent`."""
+        return self._traverse(Job(seat, own, opponent))
+
+    def best_response(self, seat: int, opponent: Floats, best: Floats = NO_TABLE) -> float:
+        """The most that a seat can win from `opponent`. `best` gets a 1 for each best action."""
+        return self._traverse(Job(seat, NO_TABLE, opponent, best))
+
+    def exploitability(self, table: Floats) -> float:
+        return (self.best_response(0, table) + self.best_response(1, table)) / 2
+
+    def regrets(self, own: Floats, opponent: Floats) -> Floats:
+        """Each action's counterfactual regret for a player of `own`, in either seat."""
+        regrets = self.new_table()
+        for seat in (0, 1):
+            self._traverse(Job(seat, own, opponent, regrets))
+        return regrets
+
+    def cfr_update(self, seat: int, regrets: Floats, average: Floats, *weights: float) -> None:
+        """A seat's half of an iteration, in place. `weights` are the last three of a `Job`."""
+        self._traverse(Job(seat, regrets, regrets, regrets, average, *map(np.float32, weights)))
+
+    def _traverse(self, job: Job) -> float:
+        """The seat's value: down the trunk, through the branches in threads, and up again."""
         game = self.tree, self._layout, self.hands.removal, job
         reaches, values = np.zeros((2, len(self._roots), len(self.hands)), np.float32)
         reaches[0] = 1
-        walk(*game, self._scratch[0], DOWN, 0, reaches, values)
+        traverse(*game, self._scratch[0], DOWN, 0, reaches, values)
         waiting = iter(self._roots[1:][reaches[1:].any(axis=1)].tolist())
 
-        def walk_branches(scratch: Scratch) -> None:
+        def traverse_branches(scratch: Scratch) -> None:
             for root in waiting:
-                walk(*game, scratch, WHOLE, root, reaches, values)
+                traverse(*game, scratch, WHOLE, root, reaches, values)
 
         # Threads that outlived the call would hang a forked child.
         with ThreadPoolExecutor(len(self._scratch)) as pool:
-            helpers = [pool.submit(walk_branches, scratch) for scratch in self._scratch[1:]]
-            walk_branches(self._scratch[0])
+            helpers = [pool.submit(traverse_branches, scratch) for scratch in self._scratch[1:]]
+            traverse_branches(self._scratch[0])
             for helper in helpers:
                 helper.result()
-        walk(*game, self._scratch[0], UP, 0, reaches, values)
+        traverse(*game, self._scratch[0], UP, 0, reaches, values)
         return float(values[0].astype(np.float64) @ self.hands.removal.share)
 
-    def exploitability(self, table: Floats) -> float:
-        return (self.value(0, NO_TABLE, table) + self.value(1, NO_TABLE, table)) / 2
-
-    def observations(self, point: int) -> Floats:
+    def observations(self, node: int) -> Floats:
         """What the seat to act observes there with each hand; one row if it is blind."""
-        rows = np.tile(self._observation[point], (self.width[point], 1))
+        rows = np.tile(self._observation[node], (self.width[node], 1))
         view, looked = tp.fields(rows), tp.fields(self.hands.observation[: len(rows)])
         view.rules.variant, view.rules.ranks = looked.rules.variant, looked.rules.ranks
-        if self.width[point] > 1:
+        if self.width[node] > 1:
             view.cards, view.strength, view.rarity = looked.cards, looked.strength, looked.rarity
             view.seats.strength[:, 0] = looked.strength
         return rows
@@ -134,10 +144,10 @@ class Game:
         """Ask an agent what it does everywhere."""
         table, checked = self.new_table(), SpotChecked(seated(agent, self.rules))
         masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
-        for point, mask in enumerate(masks):
-            rows = self.observations(point)
+        for node, mask in enumerate(masks):
+            rows = self.observations(node)
             probabilities = ask(checked, rows, np.tile(mask, (len(rows), 1)))
-            self.at(table, point)[:] = probabilities.T[mask != 0]
+            self.at(table, node)[:] = probabilities.T[mask != 0]
         checked.check()
         return table
 
@@ -146,27 +156,27 @@ class Game:
         first_row = self.width.cumsum() - self.width
         kind: type[np.unsignedinteger[Any]] = np.uint8 if compact else np.uint16
         steps = np.zeros((CHOICES, self.width.sum()), kind).T
-        for point, reach, probabilities in self.reaches(table):
-            if compact and self.width[point] > 1:  # hands that hardly get here just chaal
-                hardly = reach[self.tree.seat[point]] < _HARDLY
+        for node, reach, probabilities in self.reaches(table):
+            if compact and self.width[node] > 1:  # hands that hardly get here just chaal
+                hardly = reach[self.tree.seat[node]] < _HARDLY
                 probabilities[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
-            rows = slice(first_row[point], first_row[point] + self.width[point])
+            rows = slice(first_row[node], first_row[node] + self.width[node])
             steps[rows] = rounded(probabilities.T, steps.dtype)
-        points = betting_keys(self._observation)
-        assert len(np.unique(points)) == len(self), "observations must tell the points apart"
-        return Strategy(points, first_row, hand_keys(self.hands.observation), steps, name)
+        nodes = betting_keys(self._observation)
+        assert len(np.unique(nodes)) == len(self), "observations must tell the nodes apart"
+        return Strategy(nodes, first_row, hand_keys(self.hands.observation), steps, name)
 
     def table_of_strategy(self, strategy: Strategy) -> Floats:
         """`table_of`, far quicker, for a strategy that this game made."""
         table = self.new_table()
-        for point, first in enumerate(strategy.first_row):
-            rows = strategy.table[first : first + self.width[point]]
-            self.at(table, point)[:] = rows.T[self.legal[point]]
+        for node, first in enumerate(strategy.first_row):
+            rows = strategy.table[first : first + self.width[node]]
+            self.at(table, node)[:] = rows.T[self.legal[node]]
         return table
 
 
 def _branch_roots(tree: Tree) -> tuple[Rows, int]:
-    """Point 0, then the points where the trunk ends, largest branch first; and the depth."""
+    """Node 0, then the nodes where the trunk ends, largest branch first; and the depth."""
     size, height = np.ones(len(tree.seat), np.int64), np.zeros(len(tree.seat), np.int64)
     parents, actions = np.nonzero(tree.child >= 0)
     children = tree.child[parents, actions]

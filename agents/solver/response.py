@@ -10,7 +10,7 @@ from teenpatti_env.core.tables import Floats
 from teenpatti_env.rules import resolve
 
 from ..policies.tabular import Strategy
-from .game import NO_TABLE, Game
+from .two_player import TwoPlayerGame
 
 _TABLES = 4  # the agent, the response as a table and as an agent, and regrets
 
@@ -42,49 +42,49 @@ class Response:
 
 def exploitability(agent: tp.Agent, rules: tp.Rules | str = "heads_up") -> float:
     """What a best response wins from this agent, in boots a hand, averaged over the two seats."""
-    game = Game(resolve(rules, {}), tables=1)
+    game = TwoPlayerGame(resolve(rules, {}), tables=1)
     return game.exploitability(game.table_of(agent))
 
 
 def exact_value(agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules | str = "heads_up") -> float:
     """What `agent` wins from `opponent`, in boots a hand, averaged over the two seats."""
-    game = Game(resolve(rules, {}), tables=2)
+    game = TwoPlayerGame(resolve(rules, {}), tables=2)
     own, other = game.table_of(agent), game.table_of(opponent)
-    return (game.value(0, own, other) + game.value(1, own, other)) / 2
+    return sum(game.expected_value(seat, own, other) for seat in (0, 1)) / 2
 
 
 def best_response(
     agent: tp.Agent, rules: tp.Rules | str = "heads_up", leaks: int = 5, threads: int | None = None
 ) -> Response:
     """The agent that wins most from this one, and this one's costliest decisions against it."""
-    game = Game(resolve(rules, {}), _TABLES, threads)
+    game = TwoPlayerGame(resolve(rules, {}), _TABLES, threads)
     table, best = game.table_of(agent), game.new_table()
-    first, second = (game.value(seat, NO_TABLE, table, best) for seat in (0, 1))
+    first, second = (game.best_response(seat, table, best) for seat in (0, 1))
     found = _leaks(game, table, best, leaks)
     response = game.strategy(best, name="best response")
     return Response(response, (first + second) / 2, (first, second), found)
 
 
-def _leaks(game: Game, table: Floats, response: Floats, count: int) -> list[Leak]:
-    regrets = game.new_table()
-    for seat in (0, 1):
-        game.value(seat, table, response, regrets)
+def _leaks(game: TwoPlayerGame, table: Floats, response: Floats, count: int) -> list[Leak]:
+    regrets = game.regrets(table, response)
     worst: list[tuple[float, int, Floats]] = []
-    for point, reach, probabilities in game.reaches(table):
-        regret, own_reach = game.at(regrets, point), reach[game.tree.seat[point]]
+    for node, reach, probabilities in game.reaches(table):
+        regret, own_reach = game.at(regrets, node), reach[game.tree.seat[node]]
         # By action played, action that is better, and hand; halved, for the seat.
-        loss = (regret.max(axis=0) - regret) * probabilities[game.legal[point]]
+        loss = (regret.max(axis=0) - regret) * probabilities[game.legal[node]]
         loss *= own_reach[0] / 2 if loss.shape[1] == 1 else own_reach * game.hands.removal.share / 2
         is_best = regret.argmax(axis=0) == np.arange(len(regret))[:, None]
         swaps = loss[:, None] * is_best
-        worst.append((float(swaps.sum(axis=2).max()), point, swaps))
+        worst.append((float(swaps.sum(axis=2).max()), node, swaps))
         worst = sorted(worst, key=lambda each: -each[0])[:count]
     lines = game.tree.lines()
-    return [_leak(game, lines[point], point, swaps) for cost, point, swaps in worst if cost > 1e-7]
+    return [_leak(game, lines[node], node, swaps) for cost, node, swaps in worst if cost > 1e-7]
 
 
-def _leak(game: Game, line: tuple[tuple[int, tp.Action], ...], point: int, swaps: Floats) -> Leak:
-    seat, actions = int(game.tree.seat[point]), np.flatnonzero(game.legal[point]).tolist()
+def _leak(
+    game: TwoPlayerGame, line: tuple[tuple[int, tp.Action], ...], node: int, swaps: Floats
+) -> Leak:
+    seat, actions = int(game.tree.seat[node]), np.flatnonzero(game.legal[node]).tolist()
     plays, better = divmod(int(swaps.sum(axis=2).argmax()), len(actions))
     costs = swaps[plays, better].cumsum()
     hands = "blind"

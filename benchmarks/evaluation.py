@@ -12,11 +12,11 @@ import tyro
 
 import teenpatti_env as tp
 from teenpatti_agents import evaluate, load
-from teenpatti_agents.evaluation.blocks import measure, pool
-from teenpatti_agents.evaluation.contests import Duel, boots_a_hand
-from teenpatti_agents.evaluation.luck import PILOT_HANDS, fit_luck
-from teenpatti_agents.evaluation.moments import Estimate, Numbers
-from teenpatti_agents.evaluation.sitting import Block, Sitting
+from teenpatti_agents.evaluation.aivat import PILOT_HANDS, fit_aivat
+from teenpatti_agents.evaluation.duels import Duel, boots_a_hand
+from teenpatti_agents.evaluation.duplicate import Block, DuplicateBatch
+from teenpatti_agents.evaluation.runner import measure, pool
+from teenpatti_agents.evaluation.stats import Estimate, Numbers
 from teenpatti_agents.seeds import Purpose, stream
 from teenpatti_agents.solver import exact_value
 
@@ -29,20 +29,20 @@ class Plain(Duel):
     """Columns for each seat's hand on its own, whose variances are those of plain averaging."""
 
     def play(self, block: Block) -> Numbers:
-        sitting = Sitting([self.opponent, self.agent], self.rules, block)
-        sitting.play_out()
-        return sitting.boots()[sitting.rows, sitting.hero].reshape(block.deals, -1)
+        batch = DuplicateBatch([self.opponent, self.agent], self.rules, block)
+        batch.play_out()
+        return batch.boots()[batch.rows, batch.hero].reshape(block.deals, -1)
 
 
 def variance(agent: tp.Agent, rules: tp.Rules) -> None:
-    fit_luck(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT), hands=1)  # compiles
+    fit_aivat(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT), hands=1)  # compiles
     started = time.process_time()
-    luck = fit_luck(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT))
+    aivat = fit_aivat(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT))
     print(f"pilot of {PILOT_HANDS:,} hands and fit: {time.process_time() - started:.1f} s of CPU")
     duels = {
         "plain": Plain(agent, TEXTBOOK, rules),
         "every seat": Duel(agent, TEXTBOOK, rules),
-        "control variates": Duel(agent, TEXTBOOK, rules, luck),
+        "control variates": Duel(agent, TEXTBOOK, rules, aivat),
     }
     spread, seconds = dict.fromkeys(duels, 0.0), dict.fromkeys(duels, 0.0)
     for turn in range(ROUNDS):  # in turns, so that a slow spell hits them all
@@ -70,11 +70,11 @@ def coverage(agent: tp.Agent, rules: tp.Rules) -> None:
     exact = exact_value(agent, TEXTBOOK, rules)
     print(f"exact value {exact:+.4f}; {SEEDS} seeds of {DEALS_A_SEED:,} deals")
     for corrected in (False, True):
-        estimates, luck = [], None
+        estimates, aivat = [], None
         for seed in range(SEEDS):
             if corrected and seed % SEEDS_A_FIT == 0:
-                luck = fit_luck(agent, TEXTBOOK, rules, stream(seed, Purpose.PILOT))
-            duel = Duel(agent, TEXTBOOK, rules, luck)
+                aivat = fit_aivat(agent, TEXTBOOK, rules, stream(seed, Purpose.PILOT))
+            duel = Duel(agent, TEXTBOOK, rules, aivat)
             moments = measure(duel, stream(seed, Purpose.EVALUATION), DEALS_A_SEED)
             estimates.append(moments.estimate(boots_a_hand(moments)))
         means = [estimate.mean for estimate in estimates]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import tyro
 
 from .. import BASELINES
-from ..evaluation.effort import Effort, Switch
+from ..evaluation.runner import Budget, Switch
 from ..evaluation.study import Command, Study
 from ..storage.runs import latest_run
 from .flags import parse
@@ -27,13 +27,13 @@ class Flags(StudyFlags):
     """Take out the luck of the cards and the draws; auto does so when it saves time."""
 
     def study(self, command: Command, agents: tuple[str, ...]) -> Study:
-        effort = Effort(
+        budget = Budget(
             deals=self.deals,
             precision=self.precision,
             control_variates=self.control_variates,
             seed=self.seed,
         )
-        return Study(command, agents, self.against, self.rules_for(agents + self.against), effort)
+        return Study(command, agents, self.against, self.rules_for(agents + self.against), budget)
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -11,11 +11,18 @@ import teenpatti_env as tp
 from teenpatti_env.rules import summary
 from teenpatti_env.writing import write_atomically
 
-from ..evaluation import sheets
-from ..evaluation.blocks import pool
-from ..evaluation.record import Record, changes, read_record, record_of, same_numbers
-from ..evaluation.report import page
-from ..evaluation.study import Findings, Study, conduct
+from ..evaluation.report import page, tables
+from ..evaluation.runner import pool
+from ..evaluation.study import (
+    Findings,
+    Json,
+    Study,
+    changes,
+    conduct,
+    read_record,
+    record_of,
+    same_numbers,
+)
 from ..loading import own_rules, runs_code
 from ..storage.files import write_json
 from .flags import TableFlags, check_writable
@@ -62,7 +69,7 @@ def repeat(flags: StudyFlags, path: Path, named: tuple[str, ...]) -> None:
     console.print("; ".join([f"The numbers are {verdict} in {path}", *changes(before, after)]))
 
 
-def run(study: Study, flags: StudyFlags) -> Record:
+def run(study: Study, flags: StudyFlags) -> Json:
     check_writable(flags.json, flags.report)
     study = replace(study, style=study.style or flags.style or bool(flags.report))
     findings = _conduct(study, flags.workers)
@@ -86,24 +93,24 @@ def _conduct(study: Study, workers: int) -> Findings:
 
 def _print(study: Study, findings: Findings, styles: bool) -> None:
     console.print(f"Rules: {summary(study.rules)}")
-    for sheet in sheets.main_sheets(study, findings):
-        _print_sheet(sheet)
-    console.print(f"\n{sheets.legend(study, findings)}")
+    for table in tables.main_tables(study, findings):
+        _print_table(table)
+    console.print(f"\n{tables.legend(study, findings)}")
     for style in findings.styles if styles else []:
         console.print(f"\nHow {style.agent} plays, in {style.hands:,} further hands")
-        for sheet in sheets.style_sheets(style):
-            _print_sheet(sheet)
+        for table in tables.style_tables(style):
+            _print_table(table)
 
 
-def _print_sheet(sheet: sheets.Sheet) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(sheet.header):
-        table.add_column(name, justify="right" if place else "left", no_wrap=True)
-    for row in sheet.rows:
-        table.add_row(*map(sheets.cell_text, row))
+def _print_table(table: tables.ResultTable) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(table.header):
+        grid.add_column(name, justify="right" if place else "left", no_wrap=True)
+    for row in table.rows:
+        grid.add_row(*map(tables.cell_text, row))
     # At its full width: a narrow terminal may wrap a line, but must not cut a number short.
-    table.width = console.measure(table, options=console.options.update_width(_ANY_WIDTH)).maximum
-    console.print(f"\n{sheet.title}")
-    console.print(table)
-    if sheet.note:
-        console.print(sheet.note)
+    grid.width = console.measure(grid, options=console.options.update_width(_ANY_WIDTH)).maximum
+    console.print(f"\n{table.title}")
+    console.print(grid)
+    if table.note:
+        console.print(table.note)

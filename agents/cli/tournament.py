@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import tyro
 
-from ..evaluation.effort import Effort
+from ..evaluation.runner import Budget
 from ..evaluation.study import Study
 from ..loading import built_in
 from .flags import parse
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str]) -> None:
         repeat(flags, flags.repeat, flags.agents)
         return
     rules = flags.rules_for(flags.agents)
-    effort = Effort(
+    budget = Budget(
         deals=flags.deals, precision=flags.precision, control_variates="off", seed=flags.seed
     )
-    run(Study("tournament", flags.agents or built_in(rules), (), rules, effort), flags)
+    run(Study("tournament", flags.agents or built_in(rules), (), rules, budget), flags)

@@ -1,7 +1,7 @@
 """How well agents do, with honest intervals."""
 
-from .duplicate import Comparison, Result, compare, evaluate
-from .moments import Estimate
+from .duels import Comparison, Result, compare, evaluate
+from .stats import Estimate
 from .styles import Style, style
 from .tournaments import Standing, Tournament, tournament
 

@@ -1,155 +1,112 @@
-"""Agents against copies of an opponent, with every deal played from every seat."""
+"""Duplicate play: a block of deals, each played once from every seat."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass
-from statistics import variance
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
 
 import teenpatti_env as tp
-from teenpatti_env.agent import name_of
-from teenpatti_env.rules import resolve
+from teenpatti_env.compiled import SITTING_OUT
+from teenpatti_env.core.seating import Decisions, Seating
+from teenpatti_env.core.tables import Flags, Rows
+from teenpatti_env.seeds import substream
 
-from .blocks import Progress
-from .contests import BOOTS, COLUMNS, FIRSTS, Duel, Panel, boots_a_hand
-from .effort import Effort, Switch
-from .moments import Estimate, Figure, Moments, average
+from ..policies.checks import SpotChecked
+from ..policies.function import seated
+from .stats import Numbers
+
+HERO = 1  # in a duel: the agent being measured, among copies of agent 0
 
 
-@dataclass(frozen=True)
-class Result:
-    """Boots a hand, with a 95% interval whose unit is the deal, or in a match the match."""
+# An agent's columns. In a panel, or at mixed tables, the next agent's follow.
+BOOTS, HANDS, FIRSTS = range(3)
+COLUMNS = 3
 
-    opponent: str
-    mean: float
-    low: float
-    high: float
+
+class Stream(IntEnum):
+    """What a block needs random numbers for."""
+
+    CARDS = 0
+    ACTIONS = 1
+    SPARE_CARDS = 2
+    LINEUPS = 3
+
+
+class Block(NamedTuple):
+    seed: np.random.SeedSequence
     deals: int
-    agent: str
-    control_variates: bool = False
-    boots_a_match: Estimate | None = None
-    most_chips: Estimate | None = None
-    """The share of matches that the agent finished with most chips; a tie is shared."""
 
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.mean, self.low, self.high)
+    def rng(self, use: Stream) -> np.random.Generator:
+        return np.random.default_rng(substream(self.seed, use))
 
-
-@dataclass(frozen=True)
-class Comparison:
-    """Several agents against one opponent on the same deals, and a figure that joins them."""
-
-    results: tuple[Result, ...]
-    mean: float
-    low: float
-    high: float
-
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(self.mean, self.low, self.high)
+    def dealt(self, rules: tp.Rules, use: Stream = Stream.CARDS) -> tp.Tables:
+        tables = tp.Tables(self.deals, rules, substream(self.seed, use), autoreset=False)
+        tables.restart()
+        return tables
 
 
-def evaluate(
-    agent: tp.Agent,
-    opponent: tp.Agent,
-    rules: tp.Rules | str | None = None,
-    *,
-    deals: int | None = None,
-    precision: float | None = None,
-    seed: int = 0,
-    control_variates: Switch = "auto",
-    executor: Executor | None = None,
-) -> Result:
-    """What `agent` wins at a table of copies of `opponent`.
+class DuplicateBatch(Seating):
+    """A table for each deal and seat: row `deal * players + turn`.
 
-    `precision` is the half-width to aim for, in place of a number of `deals`. An `executor`
-    changes only the time that it takes.
+    `lineups` gives each deal's agents by seat, and they move one seat along at each turn.
+    Without it, agent `HERO` plays copies of agent 0.
     """
-    effort = Effort(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
-    return mean_of_runs([agent], opponent, resolve(rules, {}), effort, executor).results[0]
 
+    def __init__(
+        self, agents: Sequence[tp.Agent], rules: tp.Rules, block: Block, lineups: Rows | None = None
+    ) -> None:
+        self.players = players = rules.players
+        self.rows = np.arange(block.deals * players)
+        self.checked = [SpotChecked(seated(agent, rules)) for agent in agents]
+        tables = block.dealt(rules).take(self.rows // players)
+        super().__init__(tables, self.checked, block.rng(Stream.ACTIONS), heroes=lineups is None)
+        self.hero[:] = self.rows % players
+        if lineups is None:
+            self.agent_at[self.rows, self.hero] = HERO
+        else:
+            places = np.arange(players) - self.hero[:, None]
+            self.agent_at[:] = lineups[self.rows[:, None] // players, places]
+        self.hands = np.full(self.agent_at.shape, float(rules.hands == 1))
+        """How many hands each seat was dealt into."""
+        self._counted = np.zeros(len(self.rows), np.int64)
+        self._dealt_in = np.ones(self.agent_at.shape, np.bool_)
 
-def compare(
-    first: tp.Agent,
-    second: tp.Agent,
-    opponent: tp.Agent,
-    rules: tp.Rules | str | None = None,
-    *,
-    deals: int | None = None,
-    precision: float | None = None,
-    seed: int = 0,
-    control_variates: Switch = "auto",
-    executor: Executor | None = None,
-) -> Comparison:
-    """How much more `first` wins from `opponent` than `second` does, on the same deals."""
-    effort = Effort(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
-    return difference([first, second], opponent, resolve(rules, {}), effort, executor)
+    def play_out(self, watch: Callable[[Decisions], None] | None = None) -> None:
+        self.advance(self.rows, watch)
+        for agent in self.checked:
+            agent.check()
 
+    def play(self, rows: Rows, actions: Rows) -> Flags:
+        hand_ended = super().play(rows, actions)
+        if self.tables.rules.hands > 1 and hand_ended.any():
+            self._count_hands(rows[hand_ended])
+        return hand_ended
 
-def difference(
-    agents: Sequence[tp.Agent],
-    opponent: tp.Agent,
-    rules: tp.Rules,
-    effort: Effort,
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Comparison:
-    def figure(moments: Moments) -> Figure:
-        return boots_a_hand(moments, 0) - boots_a_hand(moments, 1)
+    def _count_hands(self, rows: Rows) -> None:
+        table, seats = self.tables.columns, slice(self.players)
+        ended = table.hands_played[rows] - self._counted[rows]
+        self._counted[rows] += ended
+        # Hands that need no decision end in the same step, and only the last leaves a record.
+        # A seat that was broke by then is counted as playing just the first.
+        lasted = table.last_hand.status[rows, seats] != SITTING_OUT
+        self.hands[rows] += np.where(lasted, ended[:, None], self._dealt_in[rows])
+        self._dealt_in[rows] = table.hand.status[rows, seats] != SITTING_OUT
 
-    duels = [Duel(agent, opponent, rules) for agent in agents]
-    moments, results = _play(duels, figure, effort, executor, progress)
-    return Comparison(results, **vars(moments.estimate(figure(moments))))
+    def boots(self) -> Numbers:
+        """What each seat has won. From the chips, since `reward="win"` does not pay them."""
+        table = self.tables.columns
+        gained = table.chips[:, : self.players] - table.rules.chips[:, None]
+        boots: Numbers = gained / self.tables.rules.boot
+        return boots
 
+    def figures(self) -> Numbers:
+        """`(tables, seats, COLUMNS)`: boots won, hands dealt, and the share of first place."""
+        boots = self.boots()
+        most = boots == boots.max(axis=1, keepdims=True)
+        return np.stack([boots, self.hands, most / most.sum(axis=1, keepdims=True)], axis=-1)
 
-def mean_of_runs(
-    agents: Sequence[tp.Agent],
-    opponent: tp.Agent,
-    rules: tp.Rules,
-    effort: Effort,
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Comparison:
-    """With several runs of one recipe, the interval is across their training seeds."""
-    runs = len(agents)
-
-    def figure(moments: Moments) -> Figure:
-        return average([boots_a_hand(moments, place) for place in range(runs)])
-
-    duels = [Duel(agent, opponent, rules) for agent in agents]
-    moments, results = _play(duels, figure, effort, executor, progress)
-    mean = figure(moments)
-    if runs == 1:
-        return Comparison(results, **vars(moments.estimate(mean)))
-    # The runs met the same deals, so that luck does not show in their spread and must be added.
-    spread = variance(result.mean for result in results) / runs + moments.variance(mean)
-    return Comparison(results, **vars(Estimate.around(mean.value, spread, runs)))
-
-
-def _play(
-    duels: Sequence[Duel],
-    figure: Callable[[Moments], Figure],
-    effort: Effort,
-    executor: Executor | None,
-    progress: Progress | None,
-) -> tuple[Moments, tuple[Result, ...]]:
-    def margin(moments: Moments) -> float:
-        return moments.estimate(figure(moments)).margin
-
-    duels = effort.corrected(duels, margin, executor)
-    moments = effort.measure(Panel(duels), margin, executor, progress)
-    return moments, tuple(result_of(duel, moments, place) for place, duel in enumerate(duels))
-
-
-def result_of(duel: Duel, moments: Moments, place: int) -> Result:
-    boots, firsts = (moments.mean(COLUMNS * place + column) for column in (BOOTS, FIRSTS))
-    match = duel.rules.hands > 1
-    return Result(
-        opponent=name_of(duel.opponent),
-        **vars(moments.estimate(boots_a_hand(moments, place))),
-        deals=moments.count,
-        agent=name_of(duel.agent),
-        control_variates=duel.luck is not None,
-        boots_a_match=moments.estimate(boots) if match else None,
-        most_chips=moments.share(firsts) if match else None,
-    )
+    def by_deal(self, by_row: Numbers) -> Numbers:
+        """The mean over each deal's turns."""
+        means: Numbers = by_row.reshape(-1, self.players, *by_row.shape[1:]).mean(axis=1)
+        return means

@@ -1,17 +1,27 @@
-"""What a command asks for, by name, and what it found."""
+"""What a command asks for, what it found, and both as JSON from which it can be run again."""
 
-from collections.abc import Callable
+import hashlib
+import json
+import platform
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import Literal, get_args
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import numba
+import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.checks import one_of
+from teenpatti_env.compiled import SHUFFLE_VERSION
+from teenpatti_env.rules import resolve
 
-from ..loading import load
-from .duplicate import Comparison, Result, difference, mean_of_runs
-from .effort import Effort
+from ..loading import defining_file, load
+from ..storage.files import read_json
+from .duels import Comparison, Result, difference, mean_of_runs
+from .runner import Budget
 from .styles import Style, style
 from .tournaments import Standing, hold
 
@@ -25,7 +35,7 @@ class Study:
     against: tuple[str, ...]
     """Empty in a tournament."""
     rules: tp.Rules
-    effort: Effort
+    budget: Budget
     style: bool = False
 
     def __post_init__(self) -> None:
@@ -58,11 +68,11 @@ def conduct(
     progress: Callable[[float, str], None] = lambda share, note: None,
 ) -> Findings:
     """`progress` is told how much of the whole is done, and what is being played."""
-    rules, effort, findings = study.rules, study.effort, Findings()
+    rules, budget, findings = study.rules, study.budget, Findings()
     loaded = {name: load(name, rules) for name in study.names}
     agents = [loaded[name] for name in study.agents]
     if study.command == "tournament":
-        held = hold(agents, rules, effort, executor, lambda share: progress(share, "all pairs"))
+        held = hold(agents, rules, budget, executor, lambda share: progress(share, "all pairs"))
         findings.results, findings.ranking = list(held.results), list(held.ranking)
 
     def tell(done: int, share: float) -> None:
@@ -70,7 +80,7 @@ def conduct(
 
     join = difference if study.command == "compare" else mean_of_runs
     for done, name in enumerate(study.against):
-        comparison = join(agents, loaded[name], rules, effort, executor, partial(tell, done))
+        comparison = join(agents, loaded[name], rules, budget, executor, partial(tell, done))
         findings.results += comparison.results
         if len(agents) > 1:
             findings.joint.append(comparison)
@@ -80,5 +90,96 @@ def conduct(
         progress(1, f"watching {name}")
         others = study.against or [other for other in study.agents if other != name]
         opponents = [loaded[other] for other in others]
-        findings.styles.append(style(loaded[name], opponents, rules, seed=effort.seed))
+        findings.styles.append(style(loaded[name], opponents, rules, seed=budget.seed))
     return findings
+
+
+FORMAT, VERSION = "teenpatti evaluation", 1
+METHOD_VERSION = 1  # of how a seed becomes blocks, seats and draws
+
+Json = dict[str, Any]
+
+
+def record_of(study: Study, findings: Findings) -> Json:
+    joint = [
+        {"opponent": each.results[0].opponent} | asdict(each.estimate) for each in findings.joint
+    ]
+    extras = {
+        "differences" if study.command == "compare" else "across_runs": joint,
+        "ranking": [asdict(standing) for standing in findings.ranking],
+        "styles": [asdict(style) for style in findings.styles],
+    }
+    record = {
+        "format": FORMAT,
+        "version": VERSION,
+        "command": study.command,
+        "agents": study.agents,
+        "against": study.against,
+        "rules": asdict(study.rules),
+        **asdict(study.budget),
+        "versions": versions(),
+        "checksums": {name: _checksum(defining_file(name, study.rules)) for name in study.names},
+        "results": [asdict(result) for result in findings.results],
+    } | {name: extra for name, extra in extras.items() if extra}
+    return dict(json.loads(json.dumps(record)))  # as it will be when read back
+
+
+def versions() -> dict[str, Any]:
+    return {
+        "teenpatti": tp.__version__,
+        "method": METHOD_VERSION,
+        "shuffle": SHUFFLE_VERSION,
+        "observation": tp.OBSERVATION_VERSION,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "numba": numba.__version__,
+    }
+
+
+def read_record(path: Path) -> tuple[Study, Json]:
+    record = read_json(path, FORMAT, VERSION)
+    try:
+        budget = Budget(**{name: record[name] for name in asdict(Budget())})
+        names = _names(record["agents"]), _names(record["against"])
+        rules = resolve(None, dict(record["rules"]))
+        for name in ("versions", "checksums"):
+            record[name] = dict(record[name])
+        _numbers(record)
+        return Study(record["command"], *names, rules, budget, "styles" in record), record
+    except KeyError as error:
+        raise ValueError(f"{path} is damaged: it has no {error}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+
+
+def same_numbers(old: Json, new: Json) -> bool:
+    """To a millionth of a boot: another processor may add up in another order."""
+    before, after = _numbers(old), _numbers(new)
+    return len(before) == len(after) and np.allclose(before, after, rtol=0, atol=1e-6)
+
+
+def changes(old: Json, new: Json) -> Iterator[str]:
+    for name, checksum in new["checksums"].items():
+        if old["checksums"].get(name) != checksum:
+            yield f"agent {name} has changed"
+    for name, version in new["versions"].items():
+        if old["versions"].get(name) != version:
+            yield f"{name} was version {old['versions'].get(name)} and is {version}"
+
+
+def _numbers(record: Json) -> list[float]:
+    keys = ("mean", "low", "high", "deals")
+    return [float(result[key]) for result in record["results"] for key in keys]
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValueError("agents and opponents must be lists of names")
+    return tuple(names)
+
+
+def _checksum(path: Path | None) -> str | None:
+    if path is None or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -17,11 +17,10 @@ from teenpatti_env.rules import resolve
 from teenpatti_env.variants.classic import CATEGORIES
 
 from ..seeds import Purpose, stream
-from .effort import STYLE, default_deals
-from .moments import Estimate
-from .notable import Notable, notable
-from .notes import Columns, Notes, pooled
-from .sitting import Block
+from .duplicate import Block
+from .runner import STYLE, default_deals
+from .stats import Estimate
+from .trace import Columns, Notable, Trace, notable, pooled
 
 BANDS = (0, 25, 50, 75, 90, 100)  # of strength, in percent
 MOST_BLIND = 5  # longer spells are counted with this one
@@ -88,24 +87,24 @@ def style(
     deals = default_deals(rules) // 5 if deals is None else deals
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     with threadpool_limits(1, "blas"):
-        sittings = [
-            Notes(agent, opponent, rules, Block(stream(seed, Purpose.EVALUATION, STYLE, n), deals))
+        traces = [
+            Trace(agent, opponent, rules, Block(stream(seed, Purpose.EVALUATION, STYLE, n), deals))
             for n, opponent in enumerate(opponents)
         ]
-    endings, answers = pooled(sittings, "endings"), pooled(sittings, "answers")
+    endings, answers = pooled(traces, "endings"), pooled(traces, "answers")
     blind = np.bincount(np.minimum(endings["blind_bets"], MOST_BLIND))
     seats = [f"seat {seat}" for seat in range(rules.players)]
     return Style(
         agent=name_of(agent),
         hands=len(endings["boots"]),
         blind_rounds=tuple((blind / blind.sum()).tolist()),
-        rates=_rates(pooled(sittings, "turns")),
+        rates=_rates(pooled(traces, "turns")),
         sideshows_by_it=_sideshows(answers, answers["hero_asked"]),
         sideshows_of_it=_sideshows(answers, ~answers["hero_asked"]),
         by_seat=_winnings(endings["boots"], endings["seat"], seats),
         by_category=_by_category(endings, rules),
-        wins=notable(sittings, +1),
-        losses=notable(sittings, -1),
+        wins=notable(traces, +1),
+        losses=notable(traces, -1),
     )
 
 

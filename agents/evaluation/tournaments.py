@@ -5,15 +5,16 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import permutations
 
+import numpy as np
+
 import teenpatti_env as tp
 from teenpatti_env.agent import name_of
 from teenpatti_env.rules import resolve
 
-from .blocks import Progress
-from .contests import COLUMNS, HANDS, Duel, MixedTables, Panel, boots_a_hand
-from .duplicate import Result, result_of
-from .effort import Effort
-from .moments import Estimate, Figure, Moments, average
+from .duels import Duel, Result, boots_a_hand, result_of
+from .duplicate import COLUMNS, HANDS, Block, DuplicateBatch, Stream
+from .runner import Budget, OnProgress, Panel
+from .stats import Estimate, Figure, Moments, Numbers, average
 
 MAX_AGENTS = 24  # the sums of a tournament grow with the fourth power of this
 
@@ -39,6 +40,24 @@ class Tournament:
     """The matrix: each agent against copies of each other."""
 
 
+@dataclass(frozen=True)
+class MixedTables:
+    """For each deal, a table drawn from all the agents. None sits twice until all have sat."""
+
+    agents: tuple[tp.Agent, ...]
+    rules: tp.Rules
+
+    def play(self, block: Block) -> Numbers:
+        count, players, rng = len(self.agents), self.rules.players, block.rng(Stream.LINEUPS)
+        queues = rng.permuted(np.tile(np.arange(count), (block.deals, 1)), axis=1)
+        lineups = rng.permuted(queues[:, np.arange(players) % count], axis=1)
+        batch = DuplicateBatch(self.agents, self.rules, block, lineups)
+        batch.play_out()
+        figures = np.zeros((len(batch.rows), count, COLUMNS))
+        np.add.at(figures, (batch.rows[:, None], batch.agent_at), batch.figures())
+        return batch.by_deal(figures).reshape(block.deals, -1)
+
+
 def tournament(
     agents: Sequence[tp.Agent],
     rules: tp.Rules | str | None = None,
@@ -49,16 +68,16 @@ def tournament(
     executor: Executor | None = None,
 ) -> Tournament:
     """All pairs and mixed tables play the same deals. `precision` is for the widest pair."""
-    effort = Effort(deals=deals, precision=precision, seed=seed)
-    return hold(agents, resolve(rules, {}), effort, executor)
+    budget = Budget(deals=deals, precision=precision, seed=seed)
+    return hold(agents, resolve(rules, {}), budget, executor)
 
 
 def hold(
     agents: Sequence[tp.Agent],
     rules: tp.Rules,
-    effort: Effort,
+    budget: Budget,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> Tournament:
     count, names = len(agents), [name_of(agent) for agent in agents]
     if not 2 <= count <= MAX_AGENTS:
@@ -69,7 +88,7 @@ def hold(
         return max(moments.estimate(boots_a_hand(moments, n)).margin for n in range(len(duels)))
 
     panel = Panel((*duels, MixedTables(tuple(agents), rules)))
-    moments = effort.measure(panel, widest, executor, progress)
+    moments = budget.measure(panel, widest, executor, progress)
     if not moments.means[HANDS::COLUMNS].all():
         raise ValueError(f"{moments.count} deals are too few to seat all {count} agents")
 

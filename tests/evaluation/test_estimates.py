@@ -7,12 +7,11 @@ from scipy import stats
 
 import teenpatti_env as tp
 from teenpatti_agents import compare, evaluate
-from teenpatti_agents.evaluation import effort
-from teenpatti_agents.evaluation.blocks import measure
-from teenpatti_agents.evaluation.contests import Duel, boots_a_hand
-from teenpatti_agents.evaluation.duplicate import mean_of_runs
-from teenpatti_agents.evaluation.luck import fit_luck
-from teenpatti_agents.evaluation.sitting import Block, Sitting
+from teenpatti_agents.evaluation import duels
+from teenpatti_agents.evaluation.aivat import fit_aivat
+from teenpatti_agents.evaluation.duels import Duel, boots_a_hand, mean_of_runs
+from teenpatti_agents.evaluation.duplicate import Block, DuplicateBatch
+from teenpatti_agents.evaluation.runner import Budget, measure
 from teenpatti_agents.seeds import Purpose, stream
 from teenpatti_agents.solver import exact_value
 
@@ -27,13 +26,13 @@ def exact():
 
 
 @pytest.fixture(scope="module")
-def luck():
-    return fit_luck(AGENT, OPPONENT, SMALL, stream(0, Purpose.PILOT), hands=16_384)
+def aivat():
+    return fit_aivat(AGENT, OPPONENT, SMALL, stream(0, Purpose.PILOT), hands=16_384)
 
 
 @pytest.fixture
 def short_pilot(monkeypatch):
-    monkeypatch.setattr(effort, "fit_luck", lambda *given: fit_luck(*given, hands=8192))
+    monkeypatch.setattr(duels, "fit_aivat", lambda *given: fit_aivat(*given, hands=8192))
 
 
 def estimate(duel, deals, seed=0):
@@ -52,24 +51,24 @@ def test_playing_every_seat_cancels_the_cards_between_equal_players():
 
 
 @pytest.mark.parametrize("corrected", [False, True])
-def test_intervals_cover_the_exact_value_95_times_in_100(exact, luck, corrected):
-    duel = Duel(AGENT, OPPONENT, SMALL, luck if corrected else None)
+def test_intervals_cover_the_exact_value_95_times_in_100(exact, aivat, corrected):
+    duel = Duel(AGENT, OPPONENT, SMALL, aivat if corrected else None)
     estimates = [estimate(duel, 400, seed) for seed in range(200)]
     assert 180 <= sum(each.low <= exact <= each.high for each in estimates) <= 198
     assert stats.ttest_1samp([each.mean for each in estimates], exact).pvalue > 0.002
 
 
-def test_control_variates_take_out_most_of_the_variance(luck):
-    plain, corrected = (estimate(Duel(AGENT, OPPONENT, SMALL, x), 4000) for x in (None, luck))
+def test_control_variates_take_out_most_of_the_variance(aivat):
+    plain, corrected = (estimate(Duel(AGENT, OPPONENT, SMALL, x), 4000) for x in (None, aivat))
     assert plain.margin**2 > 4 * corrected.margin**2
 
 
 def test_wild_guesses_add_variance_but_no_bias():
     rules, rng = tp.Rules(players=3, variant="joker"), np.random.default_rng(0)
-    wild = fit_luck(AGENT, RANDOM, rules, stream(0, Purpose.PILOT), hands=1)
-    for learner in (wild.cards, wild.actions):
-        learner.weights[-1][:] = rng.normal(0, 1, learner.weights[-1].shape)
-        learner.biases[-1][:] = rng.normal(0, 5, learner.biases[-1].shape)
+    wild = fit_aivat(AGENT, RANDOM, rules, stream(0, Purpose.PILOT), hands=1)
+    for network in (wild.cards, wild.actions):
+        network.weights[-1][:] = rng.normal(0, 1, network.weights[-1].shape)
+        network.biases[-1][:] = rng.normal(0, 5, network.biases[-1].shape)
     block = Block(stream(0, Purpose.EVALUATION), 10_000)
     plain, corrected = (Duel(AGENT, RANDOM, rules, x).play(block)[:, 0] for x in (None, wild))
     assert corrected.var() > 2 * plain.var()
@@ -77,7 +76,7 @@ def test_wild_guesses_add_variance_but_no_bias():
 
 
 def test_auto_uses_control_variates_only_where_they_pay(monkeypatch, short_pilot):
-    monkeypatch.setattr(effort, "WORTH_FITTING", 2000)
+    monkeypatch.setattr(duels, "WORTH_FITTING", 2000)
     assert evaluate(AGENT, OPPONENT, SMALL, deals=1000).control_variates
     assert not evaluate(AGENT, OPPONENT, SMALL, deals=999).control_variates
     assert not evaluate(TEXTBOOK, TEXTBOOK, SMALL, deals=1000).control_variates
@@ -138,7 +137,7 @@ def test_a_comparison_is_narrower_than_either_result_when_the_agents_are_alike()
 
 def test_the_interval_of_several_runs_is_across_the_runs():
     runs = [Erratic(share) for share in (0.1, 0.5, 0.9)]
-    joint = mean_of_runs(runs, CALLER, SMALL, effort.Effort(deals=10_000))
+    joint = mean_of_runs(runs, CALLER, SMALL, Budget(deals=10_000))
     across = stats.ttest_1samp([each.mean for each in joint.results], 0).confidence_interval()
     assert across.low - 0.05 < joint.low < across.low
     assert across.high < joint.high < across.high + 0.05
@@ -151,15 +150,15 @@ def test_a_match_reports_boots_a_hand_and_a_match():
 
 def test_a_seat_is_counted_only_in_the_hands_that_it_was_dealt_into():
     rules = tp.Rules(chips=60, hands=40)
-    sitting = Sitting(
+    batch = DuplicateBatch(
         [RANDOM], rules, Block(stream(0, Purpose.EVALUATION), 6), np.zeros((6, 4), int)
     )
-    games = [sitting.tables.follow(row)[0] for row in sitting.rows]
-    sitting.play_out()
-    for game, counted in zip(games, sitting.hands, strict=True):
+    games = [batch.tables.follow(row)[0] for row in batch.rows]
+    batch.play_out()
+    for game, counted in zip(games, batch.hands, strict=True):
         paid = [np.subtract(hand.outcome.won, hand.outcome.net) for hand in game.played()]
         assert np.count_nonzero(paid, axis=0).tolist() == counted.tolist()
-    assert np.ptp(sitting.hands, axis=1).any()
+    assert np.ptp(batch.hands, axis=1).any()
 
 
 def test_boots_are_reported_under_a_reward_for_winning_too():

@@ -3,8 +3,8 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import bot, style
-from teenpatti_agents.evaluation.notes import Notes
-from teenpatti_agents.evaluation.sitting import Block
+from teenpatti_agents.evaluation.duplicate import Block
+from teenpatti_agents.evaluation.trace import Trace
 
 from .helpers import BLIND, CALLER, ODDS, RANDOM, TEXTBOOK, TIGHT
 
@@ -86,8 +86,8 @@ def test_in_a_match_the_hand_that_is_told_is_the_one_that_was_lost():
 
 def test_a_hand_still_counts_when_others_end_in_the_same_step():
     rules = tp.Rules(players=2, chips=11, hands=30, variant="joker")
-    notes = Notes(RANDOM, RANDOM, rules, Block(np.random.SeedSequence(0), 20))
-    assert notes.endings["overwritten"].sum() > 10
-    for row, hero in enumerate(notes.hero):
-        nets = [hand.outcome.net[hero] / 10 for hand in notes.replay(row).played() if hand.moves]
-        assert notes.endings["boots"][notes.endings["row"] == row].tolist() == nets
+    trace = Trace(RANDOM, RANDOM, rules, Block(np.random.SeedSequence(0), 20))
+    assert trace.endings["overwritten"].sum() > 10
+    for row, hero in enumerate(trace.hero):
+        nets = [hand.outcome.net[hero] / 10 for hand in trace.replay(row).played() if hand.moves]
+        assert trace.endings["boots"][trace.endings["row"] == row].tolist() == nets

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from teenpatti_agents.evaluation.moments import Moments, t_quantile
+from teenpatti_agents.evaluation.stats import Moments, t_quantile
 
 
 def test_quantiles_are_students():

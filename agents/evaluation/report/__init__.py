@@ -8,32 +8,31 @@ from typing import Any
 
 from teenpatti_env.rules import summary
 
-from ..loading import saved_folder
-from ..storage.agents import describe
-from . import charts, sheets
-from .notable import Notable
-from .record import Record
-from .sheets import Cell, Sheet
-from .study import Findings, Study
-from .styles import Style
+from ...loading import saved_folder
+from ...storage.agents import describe
+from ..study import Findings, Json, Study
+from ..styles import Style
+from ..trace import Notable
+from . import charts, tables
+from .tables import Cell, ResultTable
 
 _LARGEST = 1e15  # a curve comes from a file, which may hold anything
 
 
-def page(study: Study, findings: Findings, record: Record) -> str:
+def page(study: Study, findings: Findings, record: Json) -> str:
     subject = "Tournament" if study.command == "tournament" else " and ".join(study.agents)
-    tables = [_table(sheet) for sheet in sheets.main_sheets(study, findings)]
-    beside = [tables.pop(0)] if len(study.agents) == 1 else []
+    shown = [_table(table) for table in tables.main_tables(study, findings)]
+    beside = [shown.pop(0)] if len(study.agents) == 1 else []
     parts = [
         f"<h1>{escape(subject)}</h1>",
         f"<p>Teen Patti: {escape(summary(study.rules))}. ",
-        f"{escape(sheets.legend(study, findings))}</p>",
-        _section("Results", _grid([*_result_charts(study, findings), *beside]) + "".join(tables)),
+        f"{escape(tables.legend(study, findings))}</p>",
+        _section("Results", _grid([*_result_charts(study, findings), *beside]) + "".join(shown)),
         _section("Learning", _grid(c for name in study.agents for c in _learning(name))),
         *(_style(style, unfolded=n == 0) for n, style in enumerate(findings.styles)),
         _section("To repeat this", _table(_provenance(record))),
     ]
-    template = Template(Path(__file__).with_name("report.html").read_text("utf-8"))
+    template = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
     return template.substitute(title=escape(subject), body="\n".join(parts))
 
 
@@ -74,7 +73,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _style(style: Style, unfolded: bool) -> str:
-    blind = list(zip(sheets.blind_labels(style), style.blind_rounds, strict=True))
+    blind = list(zip(tables.blind_labels(style), style.blind_rounds, strict=True))
     figures = [charts.shares("Rounds stayed blind, as a share of hands", blind)]
     if seen := [rates for rates in style.rates if rates.holding != "blind"]:
         series: dict[str, charts.Line] = {
@@ -86,11 +85,11 @@ def _style(style: Style, unfolded: bool) -> str:
     for title, groups in (("seat", style.by_seat), ("hand dealt", style.by_category)):
         rows = [(each.group, each.boots) for each in groups]
         figures.append(charts.error_bars(f"Boots a hand by {title}", rows))
-    tables = _table(sheets.rates_sheet(style)) + _table(sheets.sideshows_sheet(style))
+    shown = _table(tables.rates_table(style)) + _table(tables.sideshows_table(style))
     return (
         f"<details{' open' * unfolded}><summary><h2>How {escape(style.agent)} plays</h2></summary>"
         f"<p>From {style.hands:,} further hands, against all its opponents together.</p>"
-        f"{_grid(figures)}{tables}"
+        f"{_grid(figures)}{shown}"
         f"<h3>Biggest wins</h3>{_grid(map(_hand, style.wins), 'hands')}"
         f"<h3>Biggest losses</h3>{_grid(map(_hand, style.losses), 'hands')}</details>"
     )
@@ -111,21 +110,21 @@ def _hand(hand: Notable) -> str:
     )
 
 
-def _provenance(record: Record) -> Sheet:
+def _provenance(record: Json) -> ResultTable:
     rows: list[list[Cell]] = [
         [key, ", ".join(f"{name} {value}" for name, value in record[key].items())]
         for key in ("rules", "versions")
     ]
     rows += [[name, f"SHA-256 {sha}"] for name, sha in record["checksums"].items() if sha]
-    return Sheet("", [], rows)
+    return ResultTable("", [], rows)
 
 
-def _table(sheet: Sheet) -> str:
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in sheet.header)
-    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in sheet.rows)
-    note = f'<p class="note">{escape(sheet.note)}</p>' if sheet.note else ""
+def _table(table: ResultTable) -> str:
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.header)
+    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
+    note = f'<p class="note">{escape(table.note)}</p>' if table.note else ""
     return (
-        f'<div class="{"sheet" if head else "facts"}"><h3>{escape(sheet.title)}</h3>'
+        f'<div class="{"sheet" if head else "facts"}"><h3>{escape(table.title)}</h3>'
         f"<table><tr>{head}</tr>{rows}</table>{note}</div>"
     )
 
@@ -134,7 +133,7 @@ def _cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return f"<td>{escape(cell)}</td>"
     kind = "noise" if cell.within_noise else "gain" if cell.mean > 0 else "loss"
-    return f'<td class="{kind}">{sheets.cell_text(cell)}</td>'
+    return f'<td class="{kind}">{tables.cell_text(cell)}</td>'
 
 
 def _grid(parts: Iterable[str], kind: str = "charts") -> str:

@@ -1,6 +1,7 @@
-"""A sitting that takes notes on the hero: each decision, each hand, and enough to replay one."""
+"""A trace of the hero's play: each decision, each hand, and its biggest wins and losses."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,20 +14,20 @@ from teenpatti_env.core.game import Game
 from teenpatti_env.core.seating import Decisions
 from teenpatti_env.core.tables import Flags, Rows
 
-from .sitting import HERO, Block, Sitting
+from .duplicate import HERO, Block, DuplicateBatch
 
 Columns = dict[str, NDArray[Any]]
 
 
-class Notes(Sitting):
+class Trace(DuplicateBatch):
     def __init__(self, agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules, block: Block) -> None:
         super().__init__([opponent, agent], rules, block)
         self._start = self.tables.take(self.rows)
-        self._notes: dict[str, list[Columns]] = defaultdict(list)
+        self._parts: dict[str, list[Columns]] = defaultdict(list)
         self._blind_bets = np.zeros(len(self.rows), np.int64)
         self.play_out(self._watch)
         self.moves, self.turns, self.answers, self.endings = (
-            _joined(self._notes.pop(kind)) for kind in ("moves", "turns", "answers", "endings")
+            _joined(self._parts.pop(kind)) for kind in ("moves", "turns", "answers", "endings")
         )
         self._recover_overwritten()
 
@@ -39,11 +40,11 @@ class Notes(Sitting):
     def play(self, rows: Rows, actions: Rows) -> Flags:
         table = self.tables.columns
         played = table.hands_played[rows]
-        self._note("moves", row=rows.astype(np.int32), action=actions.astype(np.int8))
+        self._keep("moves", row=rows.astype(np.int32), action=actions.astype(np.int8))
         hand_ended = super().play(rows, actions)
         ended, played, last = rows[hand_ended], played[hand_ended], table.last_hand
         hero = self.hero[ended]
-        self._note(
+        self._keep(
             "endings",
             row=ended,
             hand=played,
@@ -73,7 +74,7 @@ class Notes(Sitting):
         hand, hero, asker = table.hand, self.hero[rows], table.betting.asker[rows]
         asker_wins = hand.strength[rows, asker] > hand.strength[rows, decisions.seats]
         answered = (actions >= tp.Action.ACCEPT) & ((asker == hero) | (decisions.seats == hero))
-        self._note(
+        self._keep(
             "answers",
             hero_asked=(asker == hero)[answered],
             accepted=(actions == tp.Action.ACCEPT)[answered],
@@ -85,15 +86,63 @@ class Notes(Sitting):
         self._blind_bets[rows] += ~seen & np.isin(actions, [tp.Action.CHAAL, tp.Action.RAISE])
         rivals = (hand.status[rows] == BETTING).sum(axis=1) + table.betting.all_in[rows] - 1
         strength = hand.percentile[rows, hero]
-        self._note("turns", action=actions, seen=seen, strength=strength, rivals=rivals)
+        self._keep("turns", action=actions, seen=seen, strength=strength, rivals=rivals)
 
-    def _note(self, kind: str, **columns: NDArray[Any]) -> None:
-        self._notes[kind].append(columns)
+    def _keep(self, kind: str, **columns: NDArray[Any]) -> None:
+        self._parts[kind].append(columns)
 
 
 def _joined(parts: list[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def pooled(sittings: list[Notes], kind: str) -> Columns:
-    return _joined([getattr(notes, kind) for notes in sittings])
+def pooled(traces: list[Trace], kind: str) -> Columns:
+    return _joined([getattr(trace, kind) for trace in traces])
+
+
+KEPT = 3
+
+
+@dataclass(frozen=True)
+class Notable:
+    boots: float
+    opponent: str
+    seat: int
+    hands: tuple[str, ...]
+    """Each seat's cards, with the hand's name."""
+    turn_up: str | None
+    moves: tuple[str, ...]
+    history: str | None
+    """A file for `teenpatti replay`. None in a match, where one hand does not stand alone."""
+
+
+def notable(traces: list[Trace], sign: int) -> tuple[Notable, ...]:
+    """The biggest wins, or with a `sign` of -1 the biggest losses."""
+    candidates = [
+        (float(sign * trace.endings["boots"][place]), trace, int(place))
+        for trace in traces
+        for place in np.argsort(-sign * trace.endings["boots"], kind="stable")[:KEPT]
+    ]
+    candidates.sort(key=lambda candidate: -candidate[0])
+    return tuple(_told(trace, place) for size, trace, place in candidates[:KEPT] if size > 0)
+
+
+def _told(trace: Trace, place: int) -> Notable:
+    rules, row = trace.tables.rules, int(trace.endings["row"][place])
+    game = trace.replay(row)
+    hand = next(game.played(int(trace.endings["hand"][place])))
+    cards = hand.deal.split(" | ")
+    turn_up = cards.pop() if len(cards) > rules.players else None
+    names = [trace.checked[agent].name for agent in trace.agent_at[row]]
+    return Notable(
+        boots=float(trace.endings["boots"][place]),
+        opponent=trace.checked[1 - HERO].name,
+        seat=int(trace.hero[row]),
+        hands=tuple(f"{own} ({tp.hand_name(own, rules, turn_up)})" for own in cards),
+        turn_up=turn_up,
+        moves=tuple(
+            f"{move.seat} {move.action.name.lower()} {move.paid or ''}".strip()
+            for move in hand.moves
+        ),
+        history=tp.History.of(game, names).text() if rules.hands == 1 else None,
+    )

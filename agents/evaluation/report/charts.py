@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from html import escape
 
-from .moments import Estimate
-from .sheets import cell_text
+from ..stats import Estimate
+from .tables import cell_text
 
 WIDTH, _ROW, _AXIS = 480, 26, 24
 _LONGEST_LABEL, _LETTER = 24, 6.8

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from .duplicate import Result
-from .moments import Estimate
-from .study import Findings, Study
-from .styles import MOST_BLIND, Style, Winnings
+from ..duels import Result
+from ..stats import Estimate
+from ..study import Findings, Study
+from ..styles import MOST_BLIND, Style, Winnings
 
 NOISE = "~"
 
@@ -13,7 +13,7 @@ Cell = str | Estimate
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ResultTable:
     title: str
     header: list[str]
     rows: list[list[Cell]]
@@ -28,14 +28,14 @@ def cell_text(cell: Cell) -> str:
     return f"{mark}{cell.mean:+.{digits}f} ±{cell.margin:.{digits}f}"
 
 
-def main_sheets(study: Study, findings: Findings) -> list[Sheet]:
+def main_tables(study: Study, findings: Findings) -> list[ResultTable]:
     if study.command == "tournament":
-        sheets = [ranking_sheet(findings), matrix_sheet(study, findings)]
+        tables = [ranking_table(findings), matrix_table(study, findings)]
     elif len(study.agents) == 1:
-        sheets = [_results(study, findings)]
+        tables = [_results(study, findings)]
     else:
-        sheets = [joint_sheet(study, findings)]
-    return sheets + ([_matches(findings)] if study.rules.hands > 1 else [])
+        tables = [joint_table(study, findings)]
+    return tables + ([_matches(findings)] if study.rules.hands > 1 else [])
 
 
 def legend(study: Study, findings: Findings) -> str:
@@ -43,35 +43,37 @@ def legend(study: Study, findings: Findings) -> str:
     fewest, most = (pick(result.deals for result in findings.results) for pick in (min, max))
     count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     corrected = dict.fromkeys(r.opponent for r in findings.results if r.control_variates)
-    luck = f" Control variates against {', '.join(corrected)}." if corrected else ""
+    note = f" Control variates against {', '.join(corrected)}." if corrected else ""
     return (
         f"± is a 95% interval; {NOISE} is within noise of zero."
-        f" {count} {unit}, each from every seat; seed {study.effort.seed}.{luck}"
+        f" {count} {unit}, each from every seat; seed {study.budget.seed}.{note}"
     )
 
 
-def _results(study: Study, findings: Findings) -> Sheet:
+def _results(study: Study, findings: Findings) -> ResultTable:
     rows: list[list[Cell]] = [
         [result.opponent, result.estimate, _verdict(result.estimate, "wins", "loses")]
         for result in findings.results
     ]
-    return Sheet(study.agents[0], ["against", "boots a hand", ""], rows)
+    return ResultTable(study.agents[0], ["against", "boots a hand", ""], rows)
 
 
-def joint_sheet(study: Study, findings: Findings) -> Sheet:
+def joint_table(study: Study, findings: Findings) -> ResultTable:
     rows: list[list[Cell]] = [
         [each.results[0].opponent, *(result.estimate for result in each.results), each.estimate]
         for each in findings.joint
     ]
     if study.command == "evaluate":
         note = f"The interval of the mean is across the {len(study.agents)} training seeds."
-        return Sheet("Boots a hand", ["against", *study.agents, "mean of the runs"], rows, note)
+        return ResultTable(
+            "Boots a hand", ["against", *study.agents, "mean of the runs"], rows, note
+        )
     for row, each in zip(rows, findings.joint, strict=True):
         row.append(_verdict(each.estimate, *study.agents))
-    return Sheet("Boots a hand", ["against", *study.agents, "difference", "better"], rows)
+    return ResultTable("Boots a hand", ["against", *study.agents, "difference", "better"], rows)
 
 
-def ranking_sheet(findings: Findings) -> Sheet:
+def ranking_table(findings: Findings) -> ResultTable:
     rows: list[list[Cell]] = [
         [each.agent, _span(each.places), each.cross_play, _span(each.mixed_places), each.mixed]
         for each in findings.ranking
@@ -83,25 +85,27 @@ def ranking_sheet(findings: Findings) -> Sheet:
         row += [worst.estimate, worst.opponent]
     note = "A range of places means that the agents in it are within noise of this one."
     header = ["agent", "place", "cross-play", "place", "mixed tables", "worst result", "against"]
-    return Sheet("Ranking, in boots a hand", header, rows, note)
+    return ResultTable("Ranking, in boots a hand", header, rows, note)
 
 
-def matrix_sheet(study: Study, findings: Findings) -> Sheet:
+def matrix_table(study: Study, findings: Findings) -> ResultTable:
     agents = [standing.agent for standing in findings.ranking] or list(study.agents)
     opponents = study.against or agents
     cells = {(result.agent, result.opponent): result.estimate for result in findings.results}
     rows: list[list[Cell]] = [
         [agent, *(cells.get((agent, opponent), "") for opponent in opponents)] for agent in agents
     ]
-    return Sheet("Boots a hand for each row, against copies of each column", ["", *opponents], rows)
+    return ResultTable(
+        "Boots a hand for each row, against copies of each column", ["", *opponents], rows
+    )
 
 
-def _matches(findings: Findings) -> Sheet:
+def _matches(findings: Findings) -> ResultTable:
     rows: list[list[Cell]] = [
         [result.agent, result.opponent, result.boots_a_match or "", _most_chips(result)]
         for result in findings.results
     ]
-    return Sheet("Matches", ["agent", "against", "boots a match", "finishes with most"], rows)
+    return ResultTable("Matches", ["agent", "against", "boots a match", "finishes with most"], rows)
 
 
 def _most_chips(result: Result) -> str:
@@ -113,39 +117,39 @@ def blind_labels(style: Style) -> list[str]:
     return [f"{n}{'+' * (n == MOST_BLIND)}" for n in range(len(style.blind_rounds))]
 
 
-def style_sheets(style: Style) -> list[Sheet]:
+def style_tables(style: Style) -> list[ResultTable]:
     shares: list[Cell] = ["share of hands", *(f"{share:.1%}" for share in style.blind_rounds)]
     return [
-        Sheet("Rounds stayed blind", ["blind bets", *blind_labels(style)], [shares]),
-        rates_sheet(style),
-        sideshows_sheet(style),
+        ResultTable("Rounds stayed blind", ["blind bets", *blind_labels(style)], [shares]),
+        rates_table(style),
+        sideshows_table(style),
         _winnings("Winnings by seat, from the first to act", style.by_seat),
         _winnings("Winnings by hand dealt", style.by_category),
     ]
 
 
-def rates_sheet(style: Style) -> Sheet:
+def rates_table(style: Style) -> ResultTable:
     kinds = ["packs", "raises", "bluffs", "shows", "sideshows"]
     rows: list[list[Cell]] = [
         [rates.holding, f"{rates.turns:,}", *(f"{getattr(rates, kind):.1%}" for kind in kinds)]
         for rates in style.rates
     ]
     note = "A bluff is a raise with a hand that probably loses to its rivals' unknown cards."
-    return Sheet("Turns by hand strength", ["strength", "turns", *kinds], rows, note)
+    return ResultTable("Turns by hand strength", ["strength", "turns", *kinds], rows, note)
 
 
-def sideshows_sheet(style: Style) -> Sheet:
+def sideshows_table(style: Style) -> ResultTable:
     both = {"by the agent": style.sideshows_by_it, "of the agent": style.sideshows_of_it}
     rows: list[list[Cell]] = [
         [name, f"{each.asked:,}", f"{each.accepted:,}", f"{each.won:,}"]
         for name, each in both.items()
     ]
-    return Sheet("Sideshows", ["", "asked", "accepted", "it won"], rows)
+    return ResultTable("Sideshows", ["", "asked", "accepted", "it won"], rows)
 
 
-def _winnings(title: str, groups: tuple[Winnings, ...]) -> Sheet:
+def _winnings(title: str, groups: tuple[Winnings, ...]) -> ResultTable:
     rows: list[list[Cell]] = [[each.group, f"{each.hands:,}", each.boots] for each in groups]
-    return Sheet(title, ["", "hands", "boots a hand"], rows)
+    return ResultTable(title, ["", "hands", "boots a hand"], rows)
 
 
 def _verdict(estimate: Estimate, above: str, below: str) -> str:

@@ -54,7 +54,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Figure:
-    """A function of the columns' means, and its slope along each: all that its interval needs."""
+    """A function of the columns' means, and its gradient, for an interval by the delta method."""
 
     value: float
     slope: Numbers
@@ -74,8 +74,9 @@ class Moments:
 
     count: int
     means: Numbers
+    """`(columns,)`."""
     scatter: Numbers
-    """Products of deviations from the means, added up, for each pair of columns."""
+    """`(columns, columns)`: products of deviations from the means, added up."""
 
     @classmethod
     def of(cls, rows: NDArray[Any]) -> "Moments":

@@ -1,0 +1,205 @@
+"""An agent against copies of an opponent: `evaluate` and `compare`."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from statistics import variance
+
+import teenpatti_env as tp
+from teenpatti_env.agent import name_of
+from teenpatti_env.rules import resolve
+
+from ..seeds import Purpose, stream
+from .aivat import Aivat, fit_aivat
+from .duplicate import BOOTS, COLUMNS, FIRSTS, HANDS, Block, DuplicateBatch
+from .runner import FITTING, TRIAL, Budget, Margin, OnProgress, Panel, Switch
+from .stats import Estimate, Figure, Moments, Numbers, average
+
+# `auto`, from benchmarks/evaluation.py. Counts, not times, so that a seed gives the same numbers.
+WORTH_FITTING = 1_000_000  # hands; a shorter run does not earn back the pilot and the fit
+_WORTH_KEEPING = 2.5  # times less variance; a corrected hand costs about that much more
+
+
+def boots_a_hand(moments: Moments, place: int = 0) -> Figure:
+    return moments.ratio(COLUMNS * place + BOOTS, COLUMNS * place + HANDS)
+
+
+@dataclass(frozen=True)
+class Duel:
+    """One agent against copies of another."""
+
+    agent: tp.Agent
+    opponent: tp.Agent
+    rules: tp.Rules
+    aivat: Aivat | None = None
+
+    def play(self, block: Block) -> Numbers:
+        batch = DuplicateBatch([self.opponent, self.agent], self.rules, block)
+        if self.aivat:
+            correction = self.aivat.play_out(batch, block)
+        else:
+            batch.play_out()
+        figures = batch.figures()[batch.rows, batch.hero]
+        figures[:, BOOTS] -= correction if self.aivat else 0
+        return batch.by_deal(figures)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Boots a hand, with a 95% interval whose unit is the deal, or in a match the match."""
+
+    opponent: str
+    mean: float
+    low: float
+    high: float
+    deals: int
+    agent: str
+    control_variates: bool = False
+    boots_a_match: Estimate | None = None
+    most_chips: Estimate | None = None
+    """The share of matches that the agent finished with most chips; a tie is shared."""
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Several agents against one opponent on the same deals, and a figure that joins them."""
+
+    results: tuple[Result, ...]
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.mean, self.low, self.high)
+
+
+def evaluate(
+    agent: tp.Agent,
+    opponent: tp.Agent,
+    rules: tp.Rules | str | None = None,
+    *,
+    deals: int | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    control_variates: Switch = "auto",
+    executor: Executor | None = None,
+) -> Result:
+    """What `agent` wins at a table of copies of `opponent`.
+
+    `precision` is the half-width to aim for, in place of a number of `deals`. An `executor`
+    changes only the time that it takes.
+    """
+    budget = Budget(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
+    return mean_of_runs([agent], opponent, resolve(rules, {}), budget, executor).results[0]
+
+
+def compare(
+    first: tp.Agent,
+    second: tp.Agent,
+    opponent: tp.Agent,
+    rules: tp.Rules | str | None = None,
+    *,
+    deals: int | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    control_variates: Switch = "auto",
+    executor: Executor | None = None,
+) -> Comparison:
+    """How much more `first` wins from `opponent` than `second` does, on the same deals."""
+    budget = Budget(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
+    return difference([first, second], opponent, resolve(rules, {}), budget, executor)
+
+
+def difference(
+    agents: Sequence[tp.Agent],
+    opponent: tp.Agent,
+    rules: tp.Rules,
+    budget: Budget,
+    executor: Executor | None = None,
+    progress: OnProgress | None = None,
+) -> Comparison:
+    def figure(moments: Moments) -> Figure:
+        return boots_a_hand(moments, 0) - boots_a_hand(moments, 1)
+
+    duels = [Duel(agent, opponent, rules) for agent in agents]
+    moments, results = _play(duels, figure, budget, executor, progress)
+    return Comparison(results, **vars(moments.estimate(figure(moments))))
+
+
+def mean_of_runs(
+    agents: Sequence[tp.Agent],
+    opponent: tp.Agent,
+    rules: tp.Rules,
+    budget: Budget,
+    executor: Executor | None = None,
+    progress: OnProgress | None = None,
+) -> Comparison:
+    """With several runs of one recipe, the interval is across their training seeds."""
+    runs = len(agents)
+
+    def figure(moments: Moments) -> Figure:
+        return average([boots_a_hand(moments, place) for place in range(runs)])
+
+    duels = [Duel(agent, opponent, rules) for agent in agents]
+    moments, results = _play(duels, figure, budget, executor, progress)
+    mean = figure(moments)
+    if runs == 1:
+        return Comparison(results, **vars(moments.estimate(mean)))
+    # The runs met the same deals, so the cards' variance is not in their spread and is added.
+    spread = variance(result.mean for result in results) / runs + moments.variance(mean)
+    return Comparison(results, **vars(Estimate.around(mean.value, spread, runs)))
+
+
+def _play(
+    duels: Sequence[Duel],
+    figure: Callable[[Moments], Figure],
+    budget: Budget,
+    executor: Executor | None,
+    progress: OnProgress | None,
+) -> tuple[Moments, tuple[Result, ...]]:
+    def margin(moments: Moments) -> float:
+        return moments.estimate(figure(moments)).margin
+
+    duels = _with_aivat(tuple(duels), budget, margin, executor)
+    moments = budget.measure(Panel(duels), margin, executor, progress)
+    return moments, tuple(result_of(duel, moments, place) for place, duel in enumerate(duels))
+
+
+def _with_aivat(
+    duels: tuple[Duel, ...], budget: Budget, margin: Margin, executor: Executor | None
+) -> tuple[Duel, ...]:
+    """The duels, with control variates if they were asked for or will pay."""
+    rules, auto = duels[0].rules, budget.control_variates == "auto"
+    if rules.hands > 1 and budget.control_variates == "on":
+        raise ValueError(f"control variates need one-hand rules, not hands={rules.hands}")
+    if rules.hands > 1 or budget.control_variates == "off":
+        return duels
+    if auto and budget.deals_for(Panel(duels), margin, executor) * rules.players < WORTH_FITTING:
+        return duels
+    seed = stream(budget.seed, Purpose.PILOT, FITTING)
+    fitted = tuple(replace(d, aivat=fit_aivat(d.agent, d.opponent, rules, seed)) for d in duels)
+
+    def spread(candidates: tuple[Duel, ...]) -> float:
+        moments = budget.pilot(Panel(candidates), TRIAL, executor)
+        return sum(moments.variance(boots_a_hand(moments, n)) for n in range(len(duels)))
+
+    return duels if auto and spread(duels) <= _WORTH_KEEPING * spread(fitted) else fitted
+
+
+def result_of(duel: Duel, moments: Moments, place: int) -> Result:
+    boots, firsts = (moments.mean(COLUMNS * place + column) for column in (BOOTS, FIRSTS))
+    match = duel.rules.hands > 1
+    return Result(
+        opponent=name_of(duel.opponent),
+        **vars(moments.estimate(boots_a_hand(moments, place))),
+        deals=moments.count,
+        agent=name_of(duel.agent),
+        control_variates=duel.aivat is not None,
+        boots_a_match=moments.estimate(boots) if match else None,
+        most_chips=moments.share(firsts) if match else None,
+    )

@@ -1,0 +1,204 @@
+"""How many deals to play, and playing them in blocks, here or on workers, with one result."""
+
+import math
+import multiprocessing
+import operator
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import teenpatti_env as tp
+from teenpatti_env.checks import one_of, whole_number
+from teenpatti_env.seeds import substream
+
+from ..seeds import Purpose, stream
+from .duplicate import Block
+from .stats import Moments, Numbers
+
+MAX_WORKERS = 1024
+_JOBS_WANTED, _MOST_BLOCKS_A_JOB = 16, 8  # every job carries the agents with it
+_JOBS_WAITING = 256
+
+OnProgress = Callable[[float], None]
+"""Is told the share of the deals that have been played."""
+
+
+class Contest(Protocol):
+    @property
+    def rules(self) -> tp.Rules: ...
+
+    def play(self, block: Block) -> Numbers:
+        """`(deals, columns)`: a row of figures for each deal."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Several contests on the same deals, so that their differences have intervals."""
+
+    contests: tuple[Contest, ...]
+
+    @property
+    def rules(self) -> tp.Rules:
+        return self.contests[0].rules
+
+    def play(self, block: Block) -> Numbers:
+        return np.hstack([contest.play(block) for contest in self.contests])
+
+
+def block_size(rules: tp.Rules) -> int:
+    """Part of what a seed means: change it, and every result changes."""
+    return 1024 if rules.hands == 1 else 512
+
+
+def measure(
+    contest: Contest,
+    seed: np.random.SeedSequence,
+    deals: int,
+    executor: Executor | None = None,
+    progress: OnProgress | None = None,
+) -> Moments:
+    starts = range(0, deals, block_size(contest.rules))
+    each = min(max(len(starts) // _JOBS_WANTED, 1), _MOST_BLOCKS_A_JOB)
+    jobs = (starts[first : first + each] for first in range(0, len(starts), each))
+
+    def blocks() -> Iterator[Moments]:
+        played = 0
+        for job in _in_order(executor, contest, seed, deals, jobs):
+            yield from job
+            played += sum(block.count for block in job)
+            if progress:
+                progress(played / deals)
+
+    with threadpool_limits(1, "blas"):  # so that threads of this process restore the same limit
+        return reduce(operator.add, blocks())
+
+
+def _in_order(
+    executor: Executor | None,
+    contest: Contest,
+    seed: np.random.SeedSequence,
+    deals: int,
+    jobs: Iterator[range],
+) -> Iterator[list[Moments]]:
+    if executor is None:
+        yield from (_play(contest, seed, deals, job) for job in jobs)
+        return
+    waiting: deque[Future[list[Moments]]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(executor.submit(_work, contest, seed, deals, job))
+            if len(waiting) == _JOBS_WAITING:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _work(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Moments]:
+    with threadpool_limits(1, "blas"):  # more threads would round differently
+        return _play(contest, seed, deals, job)
+
+
+def _play(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Moments]:
+    size = job.step
+    blocks = (Block(substream(seed, start // size), min(size, deals - start)) for start in job)
+    return [Moments.of(contest.play(block)) for block in blocks]
+
+
+@contextmanager
+def pool(workers: int) -> Iterator[Executor | None]:
+    """So many processes, or nothing if this one is to do the work."""
+    if whole_number("workers", workers, 1, MAX_WORKERS) == 1:
+        yield None
+        return
+    # Spawned, because a fork of a process that has loaded torch can hang.
+    context = multiprocessing.get_context("spawn")
+    executor = ProcessPoolExecutor(workers, context, _leave_interrupts_to_the_parent)
+    try:
+        yield executor
+    except BrokenExecutor:
+        raise OSError("a worker ended suddenly, perhaps for lack of memory") from None
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+Switch = Literal["auto", "on", "off"]
+Margin = Callable[[Moments], float]
+"""The half-width of the interval that `precision` is about."""
+
+MAX_DEALS = 10**11
+
+# Streams under a purpose.
+RESULTS, STYLE = range(2)
+_SIZING, FITTING, TRIAL = range(3)
+
+_SPARE = 1.15  # a pilot can flatter the variance
+_FEWEST = 1 / 4  # of the pilot's deals: fewer would make the interval itself unreliable
+
+
+def default_deals(rules: tp.Rules) -> int:
+    """A second or two against each baseline. Matches take long, and so do hands with big pots."""
+    deals = 20_000 if rules.pot_limit and rules.pot_limit <= 128 else 4_000
+    return deals if rules.hands == 1 else max(min(15_000 // rules.hands, deals // 4), 100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How much to play: so many deals, or as many as a precision needs."""
+
+    deals: int | None = None
+    precision: float | None = None
+    control_variates: Switch = "auto"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        stream(self.seed, Purpose.EVALUATION)
+        one_of("control_variates", self.control_variates, get_args(Switch))
+        if self.deals is not None:
+            object.__setattr__(self, "deals", whole_number("deals", self.deals, 2, MAX_DEALS))
+        if self.precision is None:
+            return
+        if self.deals is not None:
+            raise ValueError("give deals or precision, not both")
+        if not isinstance(self.precision, int | float) or not 0 < self.precision < math.inf:
+            raise ValueError(f"precision must be a number above 0, not {self.precision!r}")
+
+    def measure(
+        self,
+        contest: Contest,
+        margin: Margin,
+        executor: Executor | None,
+        progress: OnProgress | None,
+    ) -> Moments:
+        deals = self.deals_for(contest, margin, executor)
+        seed = stream(self.seed, Purpose.EVALUATION, RESULTS)
+        return measure(contest, seed, deals, executor, progress)
+
+    def deals_for(self, contest: Contest, margin: Margin, executor: Executor | None) -> int:
+        """Settled before the first deal: stopping when the interval looks narrow would bias it."""
+        if self.precision is None:
+            return self.deals or default_deals(contest.rules)
+        pilot = self.pilot(contest, _SIZING, executor)
+        too_wide = min(margin(pilot) / self.precision, MAX_DEALS)
+        deals = math.ceil(pilot.count * max(_SPARE * too_wide**2, _FEWEST))
+        if deals > MAX_DEALS:
+            raise ValueError(f"precision {self.precision} needs more than {MAX_DEALS:,} deals")
+        return deals
+
+    def pilot(self, contest: Contest, use: int, executor: Executor | None) -> Moments:
+        deals = 8192 if contest.rules.hands == 1 else default_deals(contest.rules)
+        return measure(contest, stream(self.seed, Purpose.PILOT, use), deals, executor)

@@ -14,7 +14,7 @@ from teenpatti_env.agent import name_of
 from teenpatti_env.checks import whole_number
 from teenpatti_env.compiled import strength_name
 from teenpatti_env.rules import resolve
-from teenpatti_env.variants.classic import CATEGORIES
+from teenpatti_env.variants import VARIANTS
 
 from ..seeds import Purpose, stream
 from .duplicate import Block
@@ -137,16 +137,11 @@ def _sideshows(answers: Columns, asked: NDArray[np.bool_]) -> Sideshows:
 
 def _by_category(endings: Columns, rules: tp.Rules) -> tuple[Winnings, ...]:
     strengths, places = np.unique(endings["strength"], return_inverse=True)
-    categories = [_category(strength_name(strength, rules)) for strength in strengths.tolist()]
+    category_of = VARIANTS[rules.variant].category
+    categories = [category_of(strength_name(strength, rules)) for strength in strengths.tolist()]
     names = list(dict.fromkeys(categories))
     groups = np.array([names.index(category) for category in categories], np.int64)
     return _winnings(endings["boots"], groups[places], names)
-
-
-def _category(hand: str) -> str:
-    if hand.isdigit():
-        return f"{int(hand) // 100}00s"
-    return next((name for name in CATEGORIES if hand.startswith(name)), hand.split()[0])
 
 
 def _winnings(boots: NDArray[Any], groups: NDArray[Any], names: list[str]) -> tuple[Winnings, ...]:

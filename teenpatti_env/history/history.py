@@ -1,23 +1,44 @@
-"""The public face of hand histories."""
+"""A hand history, and its text."""
 
 import copy
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from ..core.game import Game
+from ..rules import FIELDS, Rules
 from ..writing import write_atomically
-from .reading import read
-from .record import MAX_BYTES, Record, RecordedHand, RecordedMove, located
+from .reading import decode, read
+from .recorded import FORMAT_VERSION, MAX_BYTES, HistoryError, RecordedHand, RecordedMove, located
 from .replaying import replay
-from .syntax import decode
-from .writing import write
 
 
-class History(Record):
+@dataclass(frozen=True)
+class History:
     """An episode, finished or not, with all its cards open."""
+
+    rules: Rules
+    hands: tuple[RecordedHand, ...]
+    names: tuple[str, ...] | None = None
+    """The players' names, by seat."""
+    net: tuple[int, ...] | None = None
+    """Chips gained in the hands that have ended, by seat."""
+    finished: bool | None = None
+    """Whether the episode has ended."""
+
+    def __post_init__(self) -> None:
+        if self.names is None:
+            return
+        players = self.rules.players
+        if not isinstance(self.names, list | tuple) or len(self.names) != players:
+            raise HistoryError(f"names must be a list of {players} names, one for each seat")
+        for seat, name in enumerate(self.names):
+            if not isinstance(name, str) or any("\ud800" <= char <= "\udfff" for char in name):
+                raise HistoryError(f"names: the name of seat {seat} must be text")
+        object.__setattr__(self, "names", tuple(self.names))
 
     @classmethod
     def of(cls, source: Any, names: Sequence[str] | None = None) -> Self:
@@ -36,13 +57,13 @@ class History(Record):
             )
             for hand in game.played()
         )
-        given: Any = names  # `Record` checks them and makes the tuple
+        given: Any = names  # `__post_init__` checks them and makes the tuple
         return cls(game.rules, hands, given, game.view(0).winnings, game.over)
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read a history's text. Only `replay` and `steps` check the play."""
-        return cls(**vars(read(text)))
+        return cls(**read(text))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -52,12 +73,24 @@ class History(Record):
             return cls.parse(decode(data))
 
     def text(self) -> str:
-        return write(self)
+        lines = ["# Teen Patti hand history", *_pairs(version=FORMAT_VERSION, names=self.names)]
+        # Every rule, so that the file does not depend on the defaults.
+        lines += ["", "[rules]"]
+        lines += [f"{name} = {_value(getattr(self.rules, name))}" for name in FIELDS]
+        # Ahead of the hands, so that a file that was cut short no longer agrees with it.
+        if result := _pairs(finished=self.finished, net=self.net):
+            lines += ["", "[result]", *result]
+        for number, hand in enumerate(self.hands, 1):
+            lines += ["", f"[[hands]]  # {number}", *_pairs(deal=hand.deal)]
+            if hand.moves:
+                lines += ["actions = [", *(f'  "{_move(move)}",' for move in hand.moves), "]"]
+            lines += _pairs(net=hand.net)
+        return "\n".join(lines) + "\n"
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the whole file or leave it as it was. Refuses what `load` would refuse."""
         text = self.text()
-        read(text)
+        self.parse(text)
         write_atomically(Path(path), text.encode())
 
     def replay(self) -> Game:
@@ -67,3 +100,26 @@ class History(Record):
     def steps(self) -> Iterator[Game]:
         """Replay, yielding a copy of the game after the deal and after each move."""
         return map(copy.deepcopy, replay(self))
+
+
+def _move(move: RecordedMove) -> str:
+    parts = (move.seat, move.action.name.lower(), move.paid)
+    return " ".join(str(part) for part in parts if part is not None)
+
+
+def _pairs(**values: Any) -> list[str]:
+    return [f"{key} = {_value(value)}" for key, value in values.items() if value is not None]
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, str):
+        return f'"{"".join(map(_escaped, value))}"'
+    return '"none"' if value is None else str(value).lower()
+
+
+def _escaped(char: str) -> str:
+    if char in '"\\':
+        return "\\" + char
+    return char if char.isprintable() else f"\\U{ord(char):08X}"

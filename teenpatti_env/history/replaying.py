@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..core.game import Game
 from ..rules import Rules
-from .record import HistoryError, Record, RecordedHand, RecordedMove, located
+from .recorded import HistoryError, RecordedHand, RecordedMove, located
+
+if TYPE_CHECKING:
+    from .history import History
 
 
-def replay(record: Record) -> Iterator[Game]:
+def replay(history: "History") -> Iterator[Game]:
     """Yield one game, after the deal and again after each move."""
     # One move can set off a million hands that need no decision. A rehearsal that stops just
     # past the listed hands finds that out cheaply.
-    enough = len(record.hands) + 1
-    if record.rules.hands > enough:
-        for _ in _play(record, replace(record.rules, hands=enough)):
+    enough = len(history.hands) + 1
+    if history.rules.hands > enough:
+        for _ in _play(history, replace(history.rules, hands=enough)):
             pass
-    yield from _play(record, record.rules)
+    yield from _play(history, history.rules)
 
 
-def _play(record: Record, rules: Rules) -> Iterator[Game]:
+def _play(history: "History", rules: Rules) -> Iterator[Game]:
     game = Game(rules, seed=0)
-    game.reset(deals=[hand.deal for hand in record.hands])
+    game.reset(deals=[hand.deal for hand in history.hands])
     yield game
-    for index, hand in enumerate(record.hands):
+    for index, hand in enumerate(history.hands):
         if index >= game.hands_ended and game.over:
             raise HistoryError(f"hand {index + 1}: the episode ended with hand {index}")
         if index > game.hands_ended:
@@ -36,13 +40,13 @@ def _play(record: Record, rules: Rules) -> Iterator[Game]:
             yield game
         with located(f"hand {index + 1}"):
             _check_net(game, index, hand)
-    if game.hands_ended > len(record.hands):
+    if game.hands_ended > len(history.hands):
         raise HistoryError(
-            f"hand {len(record.hands) + 1}: it is missing, and needs no decision,"
+            f"hand {len(history.hands) + 1}: it is missing, and needs no decision,"
             " so its deal must be listed"
         )
     with located("result"):
-        _check_result(game, record)
+        _check_result(game, history)
 
 
 def _move(game: Game, move: RecordedMove) -> None:
@@ -63,12 +67,12 @@ def _check_net(game: Game, index: int, hand: RecordedHand) -> None:
     _compare(hand.net, outcome.net)
 
 
-def _check_result(game: Game, record: Record) -> None:
-    if record.finished not in (None, game.over):
+def _check_result(game: Game, history: "History") -> None:
+    if history.finished not in (None, game.over):
         state = "has ended" if game.over else f"goes on in hand {game.hands_ended + 1}"
-        raise HistoryError(f"finished is {str(record.finished).lower()}, but the episode {state}")
-    if record.net is not None:
-        _compare(record.net, game.view(0).winnings)
+        raise HistoryError(f"finished is {str(history.finished).lower()}, but the episode {state}")
+    if history.net is not None:
+        _compare(history.net, game.view(0).winnings)
 
 
 def _compare(claimed: tuple[int, ...], actual: tuple[int, ...]) -> None:

@@ -9,6 +9,7 @@ from ..actions import Action
 from ..core.view import CardNames, Outcome, View
 from ..engine.ranking import hand_name
 from ..rules import Rules
+from ..variants import VARIANTS
 
 MAX_NAME = 24
 SUIT_SYMBOLS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
@@ -25,13 +26,6 @@ _MOVES = {
     Action.SIDESHOW: "asked for a sideshow for {paid:,}",
     Action.ACCEPT: "accepted the sideshow; {loser} lost and packed",
     Action.REFUSE: "refused the sideshow",
-}
-_VARIANTS = {
-    "999": "A is 1; 10, J, Q and K are 0; the highest three-digit number wins",
-    "joker": "cards of the turned-up rank are wild",
-    "ak47": "aces, kings, fours and sevens are wild",
-    "best_of_four": "the best three of four cards count",
-    "muflis": "the worst classic hand wins",
 }
 
 
@@ -68,8 +62,8 @@ def hand_text(cards: CardNames, rules: Rules, turn_up: str | None, spell: Spelli
 
 
 def variant_text(rules: Rules) -> str:
-    ranking = _VARIANTS.get(rules.variant)
-    return rules.variant.replace("_", " ") + (f" ({ranking})" if ranking else "")
+    summary = VARIANTS[rules.variant].summary
+    return rules.variant.replace("_", " ") + (f" ({summary})" if summary else "")
 
 
 def limits_text(rules: Rules) -> str:

@@ -3,6 +3,7 @@
 from ..actions import Action
 from ..core.view import View
 from ..rules import Rules
+from ..variants import VARIANTS
 from . import phrases
 from .phrases import Names
 
@@ -16,9 +17,6 @@ EFFECTS = {
     Action.ACCEPT: "compare in private; the weaker hand packs, the asker on a tie",
     Action.REFUSE: "play on without comparing",
 }
-ORDER = "Best first: trail, pure sequence, sequence, colour, pair, high card."
-
-_A23 = {"lowest": "the lowest", "second": "the second highest", "highest": "the highest"}
 
 
 def view_text(view: View, names: Names | None = None) -> str:
@@ -42,9 +40,8 @@ def view_text(view: View, names: Names | None = None) -> str:
 
 def rules_text(rules: Rules) -> str:
     parts = [f"Rules: {phrases.variant_text(rules)}; {phrases.limits_text(rules)}."]
-    if rules.variant != "999":
-        order = ORDER.replace("Best", "Worst") if rules.variant == "muflis" else ORDER
-        parts += [order, f"Aces are high, and A-2-3 is {_A23[rules.a23]} sequence."]
+    if order := VARIANTS[rules.variant].order:
+        parts.append(order(rules.a23))
     if rules.ranks < 13:
         parts.append(f"The deck has only its {rules.ranks} highest ranks.")
     if rules.suits_break_ties:

@@ -3,4 +3,11 @@
 from . import classic
 from .variant import Variant
 
-VARIANT = Variant("best_of_four", 4, classic.strength, classic.describe, cards=4)
+VARIANT = Variant(
+    "best_of_four",
+    4,
+    classic.strength,
+    classic.describe,
+    cards=4,
+    summary="the best three of four cards count",
+)

@@ -10,4 +10,11 @@ def strength(hands: Cards, a23: str, turn_up: int | None) -> Strengths:
     return wild.strength(hands, a23, [turn_up])
 
 
-VARIANT = Variant("joker", 2, strength, classic.describe, turn_up=True)
+VARIANT = Variant(
+    "joker",
+    2,
+    strength,
+    classic.describe,
+    turn_up=True,
+    summary="cards of the turned-up rank are wild",
+)

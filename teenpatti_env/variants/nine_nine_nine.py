@@ -13,4 +13,12 @@ def strength(hands: Cards, a23: str, turn_up: int | None) -> Strengths:
     return number
 
 
-VARIANT = Variant("999", 1, strength, describe=lambda number, a23: f"{number:03d}")
+VARIANT = Variant(
+    "999",
+    1,
+    strength,
+    describe=lambda number, a23: f"{number:03d}",
+    summary="A is 1; 10, J, Q and K are 0; the highest three-digit number wins",
+    order=None,
+    category=lambda name: f"{name[0]}00s",
+)

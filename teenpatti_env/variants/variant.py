@@ -1,5 +1,6 @@
 """What a variant is made of."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,20 @@ from numpy.typing import NDArray
 from ..cards import Cards
 
 Strengths = NDArray[np.integer[Any]]
+
+_A23 = {"lowest": "the lowest", "second": "the second highest", "highest": "the highest"}
+
+
+def usual_order(a23: str, first: str = "Best") -> str:
+    return (
+        f"{first} first: trail, pure sequence, sequence, colour, pair, high card.\n"
+        f"Aces are high, and A-2-3 is {_A23[a23]} sequence."
+    )
+
+
+def name_without_ranks(name: str) -> str:
+    """`pair` for `pair of kings`, and `high card` for `high card A-9-2`."""
+    return re.split(r" (?=of |[0-9A-Z])", name)[0]
 
 
 @dataclass(frozen=True)
@@ -28,3 +43,9 @@ class Variant:
     """How many cards each player gets, 3 or 4. The best three count."""
     turn_up: bool = False
     """Whether one more card is turned up for all to see."""
+    summary: str = ""
+    """How it differs from classic, in a few words that players read beside its name."""
+    order: Callable[[str], str] | None = usual_order
+    """The `a23` rule to the lines that tell players how hands rank. None if `summary` says all."""
+    category: Callable[[str], str] = name_without_ranks
+    """A hand's name to the group that reports count it in."""

@@ -8,6 +8,8 @@ from importlib import import_module
 import teenpatti_env as tp
 from teenpatti_env.checks import MissingExtra
 
+from ..playing.terminal import printable
+
 __all__ = ["main"]
 
 # Each is a module here with `main(arguments)`, imported only when it is the one asked for.
@@ -52,6 +54,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _one_line(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return " ".join(str(error).split())
+    named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+    first, *others = str(named or error).splitlines() or [""]
+    return printable(" ".join([first, *map(str.strip, others)]))  # a quoted name keeps its spaces

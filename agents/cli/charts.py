@@ -12,6 +12,7 @@ from teenpatti_env.cards import card_names
 
 from ..loading import load, own_rules
 from ..solver.analysis import Analysis
+from ..storage.locks import locked
 from .flags import TableFlags, parse
 from .output import console
 
@@ -48,5 +49,7 @@ def main(arguments: Sequence[str]) -> None:
             console.print(
                 f"A bare ace against a {rival} rival: {plays}; always packing it costs {cost:.3f}"
             )
-    for path in draw(analysis, flags.out):
+    with locked(flags.out):
+        paths = draw(analysis, flags.out)
+    for path in paths:
         console.print(f"Saved {path}")

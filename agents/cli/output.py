@@ -3,12 +3,26 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from teenpatti_env.writing import naming
+
+from ..playing.terminal import printable
 
 
 class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Every string that is printed comes through here, a table's cells too."""
+        return super().render_str(printable(text), **options)
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        with naming("standard output"):
+            super().print(*objects, **options)
+
     def on_broken_pipe(self) -> None:
         """The reader has gone, but there may still be files to write."""
         self.quiet = True
@@ -35,10 +49,10 @@ def progress_bar() -> Progress:
 def lazy_progress(description: str) -> Iterator[Callable[[float, str], None]]:
     """Yields `show(share done, note)`. Until that is called, a refusal is the only line."""
     bar = progress_bar()
-    task = bar.add_task(description, total=1, note="")
+    task = bar.add_task(printable(description), total=1, note="")
 
     def show(share: float, note: str) -> None:
-        bar.update(task, completed=share, note=note)
+        bar.update(task, completed=share, note=printable(note))
         bar.start()
 
     try:

@@ -6,16 +6,23 @@ from teenpatti_env.rendering import table_text
 from teenpatti_env.rendering.ansi import news_lines, table_lines
 from teenpatti_env.rendering.replay import Replay
 from teenpatti_env.text.phrases import SUIT_SYMBOLS, seat_names
+from teenpatti_env.writing import naming
 
 _SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
 _PROMPT = "[Enter] next move, [e]nd of hand, [a]ll the rest, [q]uit: "
 
 
+def printable(text: str) -> str:
+    """Lines with nothing in them that a terminal would act on."""
+    return "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
+
+
 def say(*lines: str) -> None:
-    text, encoding = "\n".join(lines), sys.stdout.encoding or "utf-8"
+    text, encoding = printable("\n".join(lines)), sys.stdout.encoding or "utf-8"
     if not encoding.lower().startswith("utf"):
         text = text.translate(_SUIT_LETTERS)
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    with naming("standard output"):
+        print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 def listen(prompt: str) -> str | None:

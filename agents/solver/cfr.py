@@ -24,7 +24,7 @@ from ..policies.tabular import Strategy
 from ..storage.agents import save_agent
 from ..storage.files import read_tensors, write_tensors
 from ..storage.locks import SOLVER_CHECKPOINT as CHECKPOINT
-from ..storage.locks import check_unused, deferred_interrupts, locked
+from ..storage.locks import claimed, deferred_interrupts
 from .two_player import TwoPlayerGame
 
 # After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by
@@ -119,9 +119,7 @@ def solve(
     if out is None:
         return _solve(solver, target, compact, None, report)
     folder = Path(out)
-    if not (folder / CHECKPOINT).exists():
-        check_unused(folder)
-    with locked(folder):
+    with claimed(folder, unless=CHECKPOINT):
         if (folder / CHECKPOINT).exists():
             solver.restore(folder)
         solution = _solve(solver, target, compact, folder, report)

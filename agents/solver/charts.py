@@ -9,6 +9,7 @@ import numpy as np
 import teenpatti_env as tp
 from teenpatti_env.cards import card_names
 from teenpatti_env.checks import require
+from teenpatti_env.writing import drafting
 
 from ..policies.tabular import CHOICES
 from .analysis import Analysis, NodeSummary
@@ -22,7 +23,6 @@ _BANDS = 50
 
 
 def draw(analysis: Analysis, folder: Path) -> list[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for name, chart in (("blind", _blind), ("seen", _seen)):
         nodes = [node for node in analysis.nodes if node.seen == (name == "seen")]
@@ -31,7 +31,8 @@ def draw(analysis: Analysis, folder: Path) -> list[Path]:
             key = [Patch(color=c, label=tp.Action(a).name.lower()) for a, c in enumerate(_COLOURS)]
             figure.legend(handles=key, loc="outside lower center", ncols=CHOICES, frameon=False)
             paths.append(folder / f"{name}.png")
-            figure.savefig(paths[-1], dpi=90)
+            with drafting(paths[-1]) as draft:
+                figure.savefig(draft, format="png", dpi=90)
     return paths
 
 

@@ -1,5 +1,8 @@
 """Protecting a folder's work from other processes, and from Ctrl-C in the middle of a step."""
 
+import os
+import shlex
+import shutil
 import signal
 import threading
 from collections.abc import Iterator
@@ -13,8 +16,13 @@ PLAN, CHECKPOINT = "run.json", "checkpoint.safetensors"
 SOLVER_CHECKPOINT = "solver.safetensors"
 RESERVED = (DESCRIPTION, WEIGHTS, PLAN, CHECKPOINT, SOLVER_CHECKPOINT)
 
+_ELSEWHERE = "choose another folder"
 
-def check_unused(folder: Path, advice: str = "choose another folder") -> None:
+
+def check_unused(folder: Path, advice: str = _ELSEWHERE, unless: str | None = None) -> None:
+    """Refuse a folder that holds work, unless it has this file of the work to be carried on."""
+    if unless and (folder / unless).exists():
+        return
     if any((folder / name).exists() for name in RESERVED):
         raise ValueError(f"{folder} already holds a run or an agent: {advice}")
 
@@ -30,10 +38,28 @@ def locked(folder: Path) -> Iterator[None]:
         raise ValueError(f"another process is working in {folder}") from None
     try:
         for draft in folder.glob(".*.draft"):
-            draft.unlink()
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            else:  # as earlier releases left them
+                draft.unlink()
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def claimed(folder: Path, advice: str = _ELSEWHERE, unless: str | None = None) -> Iterator[None]:
+    """Lock a folder that passes `check_unused`."""
+    check_unused(folder, advice, unless)  # first, so as to leave no lock file in somebody's agent
+    with locked(folder):
+        check_unused(folder, advice, unless)
+        yield
+
+
+def shell_word(folder: Path) -> str:
+    """The folder as it must be typed after a flag."""
+    text = str(folder)
+    return shlex.quote(f".{os.sep}{text}" if text.startswith("-") else text)
 
 
 @contextmanager

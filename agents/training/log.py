@@ -9,6 +9,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 import teenpatti_env as tp
+from teenpatti_env.writing import naming
 
 from ..policies.network import Network
 from ..storage.runs import Progress
@@ -73,4 +74,6 @@ class Log:
 
     def _write(self, event: Event) -> None:
         event.wall_time = time.time()
-        RecordWriter(self._file).write(event.SerializeToString())
+        assert self._file
+        with naming(self._file.name):
+            RecordWriter(self._file).write(event.SerializeToString())

@@ -16,7 +16,7 @@ from teenpatti_env.checks import require
 from ..loading import load
 from ..storage import runs
 from ..storage.agents import save_agent
-from ..storage.locks import CHECKPOINT, PLAN, check_unused, deferred_interrupts, locked
+from ..storage.locks import CHECKPOINT, PLAN, check_unused, claimed, deferred_interrupts, shell_word
 from ..storage.runs import Progress
 from .distributed import Distributed
 from .league import League
@@ -38,15 +38,16 @@ def run(
     with ExitStack() as stack:
         distributed = stack.enter_context(closing(Distributed(settings.device)))
         use_threads(stack, settings.threads)
-        if distributed.first and folder and not (resume and (folder / PLAN).exists()):
-            check_unused(folder, "pass --resume, or choose another folder")
+        advice, own = "pass --resume, or choose another folder", PLAN if resume else None
+        if distributed.first and folder:
+            check_unused(folder, advice, own)  # before the slow start
         trainer = _trainer(rules, settings, distributed)
         log = stack.enter_context(closing(Log(rules, settings))) if distributed.first else None
 
         start = b""
         if log:
             folder = folder or runs.new_folder(settings.algo)
-            stack.enter_context(locked(folder))
+            stack.enter_context(claimed(folder, advice, own))
             start = pickle.dumps((folder, *runs.read_checkpoint(folder)))
             runs.write_plan(folder, rules, asdict(settings))
         folder, state, progress = pickle.loads(distributed.from_first(start))
@@ -68,6 +69,7 @@ def run(
 
         interrupted = stack.enter_context(deferred_interrupts())
         saved_at = progress.seconds
+        carry_on = f"carry on with --resume --out {shell_word(folder)}"
         try:
             while True:
                 done = (
@@ -95,11 +97,11 @@ def run(
             if error.errno is None:
                 raise
             raise OSError(
-                f"cannot write to {folder}: {error.strerror}. Its last checkpoint is intact;"
-                " carry on with --resume"
+                f"cannot write {error.filename or folder}: {error.strerror}."
+                f" The last checkpoint is intact; {carry_on}"
             ) from None
         if not finished:
-            raise KeyboardInterrupt(f"stopped and saved: carry on with --resume --out {folder}")
+            raise KeyboardInterrupt(f"stopped and saved: {carry_on}")
         return folder
 
 

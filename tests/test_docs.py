@@ -1,5 +1,6 @@
 """The docs' Python runs, their commands parse, and their links and tables are true."""
 
+import doctest
 import re
 import shlex
 from importlib import import_module
@@ -49,6 +50,22 @@ def test_links_in_the_docs_lead_to_files_and_headings(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def modules_with_doctests():
+    for folder, package in ("teenpatti_env", "teenpatti_env"), ("agents", "teenpatti_agents"):
+        for path in sorted((ROOT / folder).rglob("*.py")):
+            if re.search(r"^\s*>>> ", path.read_text("utf-8"), re.M):
+                parts = path.relative_to(ROOT / folder).with_suffix("").parts
+                yield ".".join([package, *parts]).removesuffix(".__init__")
+
+
+# Not --doctest-modules: that imports every optional framework, and agents/ by the wrong name.
+@pytest.mark.parametrize("module", list(modules_with_doctests()))
+def test_the_examples_in_docstrings_are_true(module):
+    failed, attempted = doctest.testmod(import_module(module), verbose=False)
+    assert attempted > 0
+    assert failed == 0
 
 
 def test_the_table_of_observation_fields_is_the_generated_one():

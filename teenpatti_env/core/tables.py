@@ -101,7 +101,7 @@ class Tables:
             self._check_started()
         fixed = None if deals is None else self._parse(deals, len(rows))
         if seed is not None:
-            self.seed(seed, rows)
+            self._seed(seed, rows)
         self._restart(rows, fixed)
         return self._turn(self._nothing_played(len(self)))
 
@@ -201,8 +201,10 @@ class Tables:
     def seed(self, seed: Seed, rows: ArrayLike | None = None) -> None:
         """Start these tables' shuffles afresh, from their next hand."""
         rows = self._listed(rows, check=True)
-        table = columns(self._records, Table)
-        table.key[rows], table.hands_dealt[rows] = keys(len(self), seed)[rows], 0
+        # Its recorded game would go on dealing from the old seed.
+        if self.rules.hands > 1 and self._followed.keys() & set(rows.tolist()):
+            raise ValueError("a match that is followed can be given a seed only by reset")
+        self._seed(seed, rows)
 
     def restart(
         self,
@@ -217,9 +219,13 @@ class Tables:
         With `stacks`, the chips by table and seat, each starts at a match's second hand instead.
         """
         rows = self._listed(rows, check)
-        if check and not self.started and len(np.unique(rows)) < len(self):
-            raise ResetNeeded
+        if check:
+            _check_distinct(rows)
+            if len(rows) < len(self):
+                self._check_started()
         fixed = None if deals is None else self._parse(deals, len(rows))
+        if fixed and stacks is not None:  # the first hand, which is skipped, uses up a deal
+            fixed = [np.concatenate([each[:1], each]) for each in fixed]
         self._restart(rows, fixed, None if stacks is None else self._stacks(stacks, rows))
 
     def play(self, rows: ArrayLike, actions: ArrayLike, *, check: bool = True) -> Played:
@@ -228,8 +234,7 @@ class Tables:
         if check:
             self._check_started()
             moves = _action_numbers(actions, len(rows))
-            if len(rows) and np.bincount(rows).max() > 1:
-                raise ValueError(f"rows names table {np.bincount(rows).argmax()} twice")
+            _check_distinct(rows)
         records, played = self._records, self._nothing_played(len(rows))
         setup = self._ranking, self._fixed, self.autoreset
         wrong = calls.play_many(records, rows, moves, *setup, *played)
@@ -265,6 +270,10 @@ class Tables:
     def records(self) -> Records:
         """The tables themselves, for compiled code. Nothing that is written here is checked."""
         return self._records
+
+    def _seed(self, seed: Seed, rows: Rows) -> None:
+        table = columns(self._records, Table)
+        table.key[rows], table.hands_dealt[rows] = keys(len(self), seed)[rows], 0
 
     def _restart(
         self, rows: Rows, fixed: list[NDArray[np.int8]] | None, stacks: Rows | None = None
@@ -344,6 +353,11 @@ class Tables:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _ranking=ranking(state["rules"]))
         self._records = np.frombuffer(bytearray(state["_records"]), TABLE)
+
+
+def _check_distinct(rows: Rows) -> None:
+    if len(rows) and np.bincount(rows).max() > 1:
+        raise ValueError(f"rows names table {np.bincount(rows).argmax()} twice")
 
 
 def _action_numbers(actions: ArrayLike, count: int) -> Rows:

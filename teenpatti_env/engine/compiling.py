@@ -31,6 +31,8 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 
 def entry_point(function: Callable[..., R]) -> Callable[..., R]:
     """Compile a function that Python calls, and keep it on disk where there is room."""
+    if not _has_file(function.__module__):  # as in a notebook: there is no source to hash
+        return cast(Callable[..., R], numba.njit(nogil=True, **_OPTIONS)(function))
     # Numba notices edits to this function's file only, so the name carries all the others.
     function.__qualname__ += f"_{_sources_hash(function.__module__)}"
     return cached(function, **_OPTIONS)
@@ -43,6 +45,10 @@ def cached(function: Callable[..., R], **options: Any) -> Callable[..., R]:
     except RuntimeError:  # no folder is writable: compile in every process instead
         compiled = numba.njit(nogil=True, **options)(function)
     return cast(Callable[..., R], compiled)
+
+
+def _has_file(module: str) -> bool:
+    return Path(getattr(sys.modules.get(module), "__file__", None) or "").is_file()
 
 
 @cache
@@ -61,7 +67,7 @@ def sources_read(module: str) -> set[str]:
             for written, names in _IMPORT.findall(_source(name)):
                 origin = resolve_name(written, sys.modules[name].__package__)
                 inner = {f"{origin}.{each}" for each in re.findall(r"\w+", names)}
-                waiting += [each for each in inner if each in sys.modules] or [origin]
+                waiting += [each if each in sys.modules else origin for each in inner] or [origin]
     return found
 
 

@@ -1,3 +1,4 @@
+import re
 import runpy
 import subprocess
 import sys
@@ -18,7 +19,7 @@ NEEDS = {
     "openspiel_deep_cfr": ("open_spiel.python.pytorch.deep_cfr", "openspiel"),
     "rllib_selfplay": ("ray.rllib", "rllib"),
 }
-RUN_ELSEWHERE = {"rllib_selfplay", "language_model"}
+RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "own_learner"}
 
 
 @pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")
@@ -28,6 +29,15 @@ def test_an_example_trains_and_hands_its_agent_to_evaluation(name, monkeypatch, 
     monkeypatch.setattr(sys, "argv", [name, "--quick"])
     runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
     assert "Result(opponent='random', mean=" in capsys.readouterr().out
+
+
+def test_the_own_learner_beats_random_and_becomes_hard_to_exploit(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["own_learner", "--quick"])
+    runpy.run_path(str(EXAMPLES / "own_learner.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert float(re.search(r"low=([-.\d]+)", printed)[1]) > 0.5
+    before, after = re.search(r"([.\d]+) untrained, ([.\d]+) trained", printed).groups()
+    assert float(after) < float(before) / 4
 
 
 @pytest.mark.parametrize("name", NEEDS)

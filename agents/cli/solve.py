@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from teenpatti_env.rules import summary
 
-from ..solver.cfr import SolverStatus, rules_in, solve
+from ..solver.cfr import SolverStatus, solve, work_in
 from ..storage.files import write_json
-from ..storage.locks import SOLVER_CHECKPOINT
 from .flags import TableFlags, check_writable, parse
 from .output import console, lazy_progress
 
@@ -24,7 +23,7 @@ class Flags(TableFlags):
     out: Path | None = None
     """The solution's folder, by default under solutions/. Work found there is carried on."""
     resume: bool = False
-    """Carry on in --out under its own rules, and refuse to start from nothing."""
+    """Carry on in --out with its own rules, --target, --compact and --threads, unless given."""
     compact: bool = False
     """Store a far smaller agent, whose rounding may take it past the target."""
     threads: int | None = None
@@ -35,11 +34,10 @@ class Flags(TableFlags):
 
 def main(arguments: Sequence[str]) -> None:
     flags = parse("solve", Flags, arguments)
-    own_rules = rules_in(flags.out) if flags.resume and flags.out else None
-    rules = flags.rules(own_rules or "heads_up")
-    folder = flags.out or Path("solutions") / re.sub(r"\W+", "-", summary(rules))
-    if flags.resume and not (folder / SOLVER_CHECKPOINT).exists():
-        raise ValueError(f"{folder} holds nothing to resume")
+    folder = flags.out or Path("solutions") / re.sub(r"\W+", "-", summary(flags.rules("heads_up")))
+    own_rules, options = work_in(folder) if flags.resume else ("heads_up", {})
+    rules = flags.rules(own_rules)
+    flags = replace(flags, **{name: options[name] for name in options.keys() - flags.given})
     check_writable(flags.json, besides=folder)
     starts: list[float] = []
 

@@ -15,16 +15,16 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import teenpatti_env as tp
 from teenpatti_env.rules import resolve, summary
 
 from ..policies.tabular import Strategy
-from ..storage.agents import save_agent
+from ..storage.agents import describe, save_agent
 from ..storage.files import read_tensors, write_tensors
+from ..storage.locks import DESCRIPTION, claimed, deferred_interrupts
 from ..storage.locks import SOLVER_CHECKPOINT as CHECKPOINT
-from ..storage.locks import claimed, deferred_interrupts
 from .two_player import TwoPlayerGame
 
 # After iteration t, positive regrets keep t^ALPHA / (t^ALPHA + 1) and negative ones likewise by
@@ -65,6 +65,8 @@ class Solver:
         self.game = TwoPlayerGame(rules, _TABLES, threads)
         self.regrets, self.average = self.game.new_table(), self.game.new_table()
         self.iterations = 0
+        self.options: dict[str, Any] = {}
+        """Of the call to `solve`, which a checkpoint keeps for whoever resumes it."""
 
     def iterate(self) -> None:
         done = max(self.iterations, 1)
@@ -85,7 +87,8 @@ class Solver:
     def save(self, folder: Path) -> None:
         header = {"format": FORMAT, "version": VERSION, "iterations": self.iterations}
         tables = {"regrets": self.regrets, "average": self.average}
-        write_tensors(folder / CHECKPOINT, tables, header | {"rules": asdict(self.game.rules)})
+        header |= {"rules": asdict(self.game.rules), "options": self.options}
+        write_tensors(folder / CHECKPOINT, tables, header)
 
     def restore(self, folder: Path) -> None:
         tables, header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)
@@ -115,6 +118,8 @@ def solve(
     if not LOWEST_TARGET <= target < float("inf"):
         raise ValueError(f"target must be {LOWEST_TARGET} or more, not {target}")
     solver = Solver(rules, threads)
+    threads = threads and int(threads)
+    solver.options = {"target": float(target), "compact": bool(compact), "threads": threads}
     report = report or (lambda status: None)
     if out is None:
         return _solve(solver, target, compact, None, report)
@@ -130,11 +135,16 @@ def solve(
     return solution
 
 
-def rules_in(folder: Path) -> tp.Rules | None:
-    """Of the game that is being solved there, if one is."""
+def work_in(folder: Path) -> tuple[tp.Rules, dict[str, Any]]:
+    """The rules that are being solved there, and the options that `solve` was last given."""
     if not (folder / CHECKPOINT).exists():
-        return None
-    return resolve(None, read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]["rules"])
+        raise ValueError(f"{folder} holds nothing to resume")
+    header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]
+    options = header.get("options", {})
+    if not options and (folder / DESCRIPTION).exists():  # early releases kept them only there
+        details = describe(folder).details
+        options = {name: details[name] for name in ("target", "compact") if name in details}
+    return resolve(None, header["rules"]), options
 
 
 def _solve(

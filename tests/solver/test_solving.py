@@ -8,7 +8,8 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.solver import solve, tree
+from teenpatti_agents.solver import cfr, solve, tree
+from teenpatti_agents.storage.files import read_tensors, write_tensors
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)
 FLAGS = ["--pot-limit", "12", "--ranks", "5"]
@@ -92,3 +93,32 @@ def test_resuming_remembers_the_rules(tmp_path):
     solve(SMALL, 0.1, tmp_path)
     assert main(["solve", "--resume", "--out", str(tmp_path), "--target", "0.01"]) == 0
     assert json.loads((tmp_path / "agent.json").read_text())["exploitability"] <= 0.01
+
+
+def saved(folder):
+    details = json.loads((folder / "agent.json").read_text())
+    return details["target"], details["compact"], load(folder).table.dtype
+
+
+def test_resuming_remembers_the_target_and_compact_until_others_are_given(tmp_path):
+    def interrupt(status):
+        os.kill(os.getpid(), signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        solve(SMALL, 0.05, tmp_path, compact=True, report=interrupt)
+    resume = ["solve", "--resume", "--out", str(tmp_path)]
+    assert main(resume) == 0
+    assert saved(tmp_path) == (0.05, True, np.uint8)
+    assert main([*resume, "--target", "0.02"]) == 0
+    assert saved(tmp_path) == (0.02, True, np.uint8)
+    assert main([*resume, "--no-compact"]) == 0
+    assert saved(tmp_path) == (0.02, False, np.uint16)
+
+
+def test_resuming_a_checkpoint_without_options_takes_its_solutions(tmp_path):
+    solve(SMALL, 0.05, tmp_path, compact=True)
+    tables, header = read_tensors(tmp_path / cfr.CHECKPOINT, cfr.FORMAT, cfr.VERSION)
+    del header["options"]
+    write_tensors(tmp_path / cfr.CHECKPOINT, tables, header)
+    assert main(["solve", "--resume", "--out", str(tmp_path)]) == 0
+    assert saved(tmp_path) == (0.05, True, np.uint8)

@@ -19,6 +19,7 @@ Reward = Literal["chips", "win"]
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "heads_up": {"players": 2, "pot_limit": 32},
+    "three_way": {"players": 3, "ranks": 4, "pot_limit": 12},
     "app": {"players": 5, "pot_limit": 1024, "stake_limit": 64},
     "match": {
         "chips": 1000,
@@ -92,7 +93,7 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> "Rules":
-        """`standard`, `heads_up`, `app`, `match` or `freezeout`, with any fields overridden."""
+        """`standard`, `heads_up`, `three_way`, `app`, `match` or `freezeout`, with overrides."""
         one_of("preset", name, tuple(PRESETS))
         return resolve(None, PRESETS[name] | overrides)
 
@@ -138,6 +139,8 @@ def differences(rules: Rules, other: Rules | None = None) -> dict[str, Any]:
 def summary(rules: Rules) -> str:
     """The nearest preset and what differs from it, such as `match, players=6`."""
     changes = {name: differences(rules, Rules.preset(name)) for name in PRESETS}
+    if rules.players != 3:  # it would mislead, and rename the folders of two-player solutions
+        del changes["three_way"]
     nearest = min(changes, key=lambda name: len(changes[name]))
     return ", ".join([nearest, *(f"{name}={value}" for name, value in changes[nearest].items())])
 

@@ -68,7 +68,7 @@ def train(updates: int, seed: int) -> Policy:
         np.add.at(errors, taken, target[batch.acted] - values[taken])
         np.add.at(visits, taken, 1)
         values += errors / (visits + 2)
-        policy.logits = (policy.logits + STEP * values) / (1 + STEP * TEMPERATURE)
+        policy.logits[:] = (policy.logits + STEP * values) / (1 + STEP * TEMPERATURE)
     return policy
 
 

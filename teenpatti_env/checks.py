@@ -68,6 +68,10 @@ class ResetNeeded(gymnasium.error.ResetNeeded, RuntimeError):
         super().__init__(message)
 
 
+class UnknownKeyword(ValueError, TypeError):
+    """Also a `TypeError`, in Python's own words: TorchRL looks for them to drop a keyword."""
+
+
 class MissingExtra(ImportError):
     """An optional dependency is not installed."""
 

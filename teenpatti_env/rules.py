@@ -5,12 +5,13 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from .cards import DECK
-from .checks import one_of, whole_number
+from .cards import DECK, all_hands
+from .checks import UnknownKeyword, one_of, whole_number
 from .variants import VARIANTS
 
 MAX_PLAYERS = 7
 MAX_BOOTS = 65_536
+MAX_HANDS_A_STEP = 10_000
 
 A23 = Literal["lowest", "second", "highest"]
 Tie = Literal["split", "caller_loses"]
@@ -90,6 +91,11 @@ class Rules:
                 f"ranks={self.ranks} leaves {4 * self.ranks} cards,"
                 f" but this deal needs {cards_in_deal(self)}"
             )
+        if self.chips and self.hands > MAX_HANDS_A_STEP and _all_hands_tie(self):
+            raise ValueError(
+                f"hands must be at most {MAX_HANDS_A_STEP:,} with chips, variant={self.variant!r}"
+                f" and ranks={self.ranks}: all hands tie, so one step can play out the whole match"
+            )
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> "Rules":
@@ -116,7 +122,10 @@ def resolve(rules: Rules | str | None, overrides: dict[str, Any]) -> Rules:
     """The rules that a caller means by a `Rules` or a preset's name, and fields to override."""
     for name in overrides:
         if name not in FIELDS:
-            raise ValueError(f"{name!r} is not a rule; the rules are {', '.join(FIELDS)}")
+            raise UnknownKeyword(
+                f"{name!r} is not a rule (got an unexpected keyword argument {name!r});"
+                f" the rules are {', '.join(FIELDS)}"
+            )
     if isinstance(rules, str):
         return Rules.preset(rules, **overrides)
     if rules is None:
@@ -147,6 +156,14 @@ def summary(rules: Rules) -> str:
 
 def lowest_card(rules: Rules) -> int:
     return DECK - 4 * rules.ranks
+
+
+def _all_hands_tie(rules: Rules) -> bool:
+    """Then a seat that the boot puts all-in never wins or goes broke, and nobody decides again."""
+    variant, lowest = VARIANTS[rules.variant], lowest_card(rules)
+    turn_ups = range(lowest // 4, DECK // 4) if variant.turn_up else [None]
+    hands = all_hands(3, lowest)
+    return not any(np.ptp(variant.strength(hands, rules.a23, rank)) for rank in turn_ups)
 
 
 def cards_in_deal(rules: Rules) -> int:

@@ -5,7 +5,14 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import expected_game_score, exploitability, ismcts, mcts
+from open_spiel.python.algorithms import (
+    expected_game_score,
+    exploitability,
+    generate_playthrough,
+    ismcts,
+    mcts,
+)
+from open_spiel.python.observation import make_observation
 from open_spiel.python.pytorch import nfsp
 
 import teenpatti_agents
@@ -123,6 +130,32 @@ def test_is_mcts_does_not_pack_three_aces():
     bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 4.0, 60, random_state=rng)
     bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.rand))
     assert bot.step(state) in (tp.Action.CHAAL, tp.Action.RAISE, tp.Action.SHOW)
+
+
+def first_decision(game):
+    return next(
+        state for state, _ in walk(game, np.random.default_rng(0)) if state.is_player_node()
+    )
+
+
+def test_the_cpp_is_mcts_refuses_this_game_and_still_plays_others():
+    bot = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 4.0, 10)
+    with pytest.raises(pyspiel.SpielError, match=r"algorithms\.ismcts"):
+        bot.step(first_decision(load_game(players=2)))
+    assert bot.step(first_decision(pyspiel.load_game("kuhn_poker"))) in (0, 1)
+
+
+def test_the_cpp_mcts_plays():
+    game, rollouts = load_game(players=2, pot_limit=8), pyspiel.RandomRolloutEvaluator(1, 0)
+    bot, state = pyspiel.MCTSBot(game, rollouts, 4.0, 10, 10, False, 0, False), first_decision(game)
+    assert bot.step(state) in state.legal_actions()
+
+
+def test_openspiel_writes_a_playthrough_and_gets_none_for_observers_that_we_lack():
+    text = generate_playthrough.playthrough("python_teenpatti(players=2,pot_limit=4)", None, seed=0)
+    assert "IsTerminal() = True" in text and "InformationStateString(0)" in text
+    public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
+    assert make_observation(load_game(), public) is None
 
 
 def test_nfsp_trains_on_rewards_that_are_each_seats_own_winnings():

@@ -82,8 +82,11 @@ class TeenPattiGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> TeenPattiState:
         return TeenPattiState(self, self._undealt)
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
-        return Observer(iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False), params)
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer | None:
+        """None for any kind but what is public with one seat's private information."""
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        one_seat = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        return Observer(kind, params) if one_seat else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.rules,)  # OpenSpiel's own pickling would drop `rules`

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyspiel
 
 from ...engine.fields import OBSERVATION_SIZE
 from .state import TeenPattiState
@@ -15,8 +14,6 @@ class Observer:
     def __init__(self, kind: Any, params: Any) -> None:
         if params:
             raise ValueError(f"the observer takes no parameters, not {params}")
-        if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
-            raise ValueError("the only observer is of public and one seat's private information")
         self._recalls = kind.perfect_recall
         self.tensor = np.zeros(OBSERVATION_SIZE, np.float32)
         self.dict = {"observation": self.tensor}

@@ -19,7 +19,7 @@ from teenpatti_env.rules import resolve
 from . import shipped
 from .baselines import BASELINES
 from .policies.function import Bot, blamed
-from .policies.sb3 import load_model
+from .policies.sb3 import load_model, model_files
 from .storage.agents import describe, load_agent
 from .storage.locks import DESCRIPTION, WEIGHTS
 
@@ -28,14 +28,17 @@ _NAME = re.compile(r"\w[\w.-]*:\w[\w.]*")
 Name = str | PathLike[str]
 
 
-def load(name: Name, rules: tp.Rules | str | None = None) -> tp.Agent:
+def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> tp.Agent:
     """A baseline, `nash`, `pretrained`, a run's or a solution's folder, `module:object` or a zip.
 
     `rules` default to the agent's own. A Stable-Baselines3 `.zip` is a pickle: load one only if
-    you would run its author's code.
+    you would run its author's code. One trained on normalised observations needs `statistics`:
+    the wrapper, or a file of it, which may also be named as in `model.zip+statistics.pkl`.
     """
     text = fspath(name)
     rules = own_rules(name) if rules is None else resolve(rules, {})
+    if statistics is not None and (saved_folder(name) or not model_files(text)):
+        raise ValueError(f"only a Stable-Baselines3 .zip takes statistics, not {text!r}")
     if name in BASELINES:
         return BASELINES[text]
     if name in shipped.NAMES:
@@ -44,8 +47,8 @@ def load(name: Name, rules: tp.Rules | str | None = None) -> tp.Agent:
         return load_agent(folder, text, rules)
     if is_import(text):
         return import_agent(text, rules)
-    if _is_zip(text):
-        return load_model(Path(text), text)
+    if model_files(text):
+        return load_model(text, statistics)
     raise ValueError(
         f"there is no agent {text!r}: give the folder of a run, module:object, a .zip,"
         f" or one of {', '.join([*BASELINES, *shipped.NAMES])}"
@@ -64,20 +67,18 @@ def built_in(rules: tp.Rules) -> tuple[str, ...]:
 
 def runs_code(name: str) -> bool:
     """Whether loading this agent runs code that is not this project's."""
-    return saved_folder(name) is None and (is_import(name) or _is_zip(name))
+    return saved_folder(name) is None and (is_import(name) or bool(model_files(name)))
 
 
-def defining_file(name: str, rules: tp.Rules) -> Path | None:
-    """The file that decides how a loadable agent plays. A baseline is part of the release."""
+def defining_files(name: str, rules: tp.Rules) -> list[Path]:
+    """The files that decide how a loadable agent plays. A baseline is part of the release."""
     if name in BASELINES:
-        return None
+        return []
     if folder := shipped.folder(name, rules) if name in shipped.NAMES else saved_folder(name):
-        return folder / WEIGHTS
-    return source_file(name) if is_import(name) else Path(name)
-
-
-def _is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+        return [folder / WEIGHTS]
+    if is_import(name):
+        return [source] if (source := source_file(name)) else []
+    return model_files(name)
 
 
 def own_rules(*names: Name, default: str = "standard") -> tp.Rules:

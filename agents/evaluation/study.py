@@ -18,7 +18,7 @@ from teenpatti_env.checks import one_of
 from teenpatti_env.compiled import SHUFFLE_VERSION
 from teenpatti_env.rules import resolve
 
-from ..loading import defining_file, load
+from ..loading import defining_files, load
 from ..storage.files import read_json
 from .duels import Comparison, Result, difference, mean_of_runs
 from .runner import Budget
@@ -118,7 +118,7 @@ def record_of(study: Study, findings: Findings) -> Json:
         "rules": asdict(study.rules),
         **asdict(study.budget),
         "versions": versions(),
-        "checksums": {name: _checksum(defining_file(name, study.rules)) for name in study.names},
+        "checksums": {name: _checksum(defining_files(name, study.rules)) for name in study.names},
         "results": [asdict(result) for result in findings.results],
     } | {name: extra for name, extra in extras.items() if extra}
     return dict(json.loads(json.dumps(record)))  # as it will be when read back
@@ -178,8 +178,7 @@ def _names(names: Any) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _checksum(path: Path | None) -> str | None:
-    if path is None or not path.is_file():
+def _checksum(paths: list[Path]) -> str | None:
+    if not paths or not all(path.is_file() for path in paths):
         return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

@@ -1,3 +1,4 @@
+import json
 import pickle
 import zipfile
 
@@ -5,13 +6,24 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO, RecurrentPPO
+from gymnasium.wrappers import (
+    FrameStackObservation,
+    NormalizeObservation,
+    RescaleObservation,
+    TransformObservation,
+)
+from sb3_contrib import ARS, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 import teenpatti_env as tp
 from teenpatti_agents import evaluate, load
+from teenpatti_agents.cli import main
+from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
 
-from .helpers import ODDS, refusal
+from .helpers import ODDS, command, refusal
+
+pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
 
 
 def saved(folder, algorithm, game="TeenPatti-v0", policy="MlpPolicy", **settings):
@@ -56,6 +68,113 @@ def test_dqn_plays_greedily(tmp_path, turn):
     best = model.q_net(torch.from_numpy(turn[0])).argmax(dim=1).tolist()
     played = [a if mask[a] else substitute(mask) for a, mask in zip(best, turn[1], strict=True)]
     np.testing.assert_array_equal(load(path).probabilities(*turn), np.eye(8)[played])
+
+
+@pytest.mark.parametrize("policy", ["MlpPolicy", "LinearPolicy"])
+def test_ars_plays_as_it_predicts(tmp_path, turn, policy):
+    model, path = saved(tmp_path, ARS, policy=policy, zero_policy=False)
+    best = model.predict(turn[0])[0]
+    played = [a if mask[a] else substitute(mask) for a, mask in zip(best, turn[1], strict=True)]
+    np.testing.assert_array_equal(load(path).probabilities(*turn), np.eye(8)[played])
+
+
+def trained(folder, env, algorithm=MaskablePPO):
+    small = {DQN: {"buffer_size": 64}, ARS: {"n_delta": 1}}.get(
+        algorithm, {"n_steps": 64, "n_epochs": 1}
+    )
+    model = algorithm("MlpPolicy", env, seed=0, device="cpu", **small).learn(32)
+    model.save(folder / "model.zip")
+    return model, str(folder / "model.zip")
+
+
+def table():
+    return gymnasium.make("TeenPatti-v0")
+
+
+def assert_plays_on(agent, model, observation, mask, given):
+    own = model.policy.get_distribution(torch.from_numpy(given), mask).distribution.probs
+    np.testing.assert_allclose(agent.probabilities(observation, mask), own.detach(), atol=1e-6)
+
+
+def test_a_model_trained_under_vec_normalize_sees_what_that_would_show_it(tmp_path, turn):
+    env = VecNormalize(TeenPattiVecEnv(2), clip_obs=3, epsilon=1e-4)
+    model, path = trained(tmp_path, env)
+    env.save(file := tmp_path / "statistics.pkl")
+    for agent in (load(f"{path}+{file}"), load(path, statistics=file), load(path, statistics=env)):
+        assert_plays_on(pickle.loads(pickle.dumps(agent)), model, *turn, env.normalize_obs(turn[0]))
+
+
+def test_a_model_trained_under_normalize_observation_sees_what_that_would_show_it(tmp_path, turn):
+    env = NormalizeObservation(table())
+    model, path = trained(tmp_path, env)
+    with pytest.raises(ValueError, match=r"under NormalizeObservation .*model.zip\+FILE"):
+        load(path)
+    env.update_running_mean = False
+    (file := tmp_path / "statistics.pkl").write_bytes(pickle.dumps(env.obs_rms))
+    for agent in (load(f"{path}+{file}"), load(path, statistics=env)):
+        assert_plays_on(agent, model, *turn, env.observation(turn[0]))
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN, ARS])
+def test_statistics_are_needed_exactly_when_observations_were_normalised(tmp_path, algorithm):
+    both, rewards = (VecNormalize(TeenPattiVecEnv(1), norm_obs=each) for each in (True, False))
+    path = trained(tmp_path, both, algorithm)[1]
+    for wrong in (None, rewards, NormalizeObservation(table())):
+        with pytest.raises(ValueError, match="was trained under VecNormalize"):
+            load(path, statistics=wrong)
+    assert load(path, statistics=both).normalisation
+    for env in (rewards, table()):
+        path = trained(tmp_path, env, algorithm)[1]
+        assert not load(path).normalisation and not load(path, statistics=rewards).normalisation
+        with pytest.raises(ValueError, match="observations as they come"):
+            load(path, statistics=both)
+
+
+def test_a_model_that_was_loaded_and_saved_again_still_needs_its_statistics(tmp_path):
+    env = VecNormalize(TeenPattiVecEnv(1))
+    path = trained(tmp_path, env, PPO)[1]
+    PPO.load(path, env).save(path)
+    with pytest.raises(ValueError, match="needs its statistics"):
+        load(path)
+    assert load(path, statistics=env).normalisation
+
+
+@pytest.mark.parametrize(
+    ("wrap", "reason"),
+    [
+        (lambda env: VecFrameStack(DummyVecEnv([lambda: env]), 3), "stacks of 3 frames"),
+        (lambda env: FrameStackObservation(env, 2), "stacks of 2 frames"),
+        (lambda env: TransformObservation(env, lambda seen: seen / 2, None), "another wrapper"),
+        (lambda env: RescaleObservation(env, np.float32(0), np.float32(1)), "another wrapper"),
+        (lambda env: VecNormalize(DummyVecEnv([lambda: NormalizeObservation(env)])), "more than"),
+    ],
+)
+def test_a_model_whose_observations_we_cannot_make_is_told_why(tmp_path, wrap, reason):
+    with pytest.raises(ValueError, match=reason):
+        load(trained(tmp_path, wrap(table()), PPO)[1])
+
+
+@pytest.mark.slow
+def test_statistics_reach_workers_and_a_repeat_checks_them(tmp_path, capsys):
+    env, file, record = VecNormalize(TeenPattiVecEnv(2)), tmp_path / "s.pkl", tmp_path / "r.json"
+    path = trained(tmp_path, env)[1]
+    name = f"{path}+{file}"
+    assert "needs its statistics" in refusal(capsys, "evaluate", path)
+    assert "s.pkl is missing" in refusal(capsys, "evaluate", name)
+    for content, reason in [(b"text", "not a pickle"), (pickle.dumps([]), "no VecNormalize")]:
+        file.write_bytes(content)
+        assert reason in refusal(capsys, "evaluate", name)
+    env.save(file)
+    flags = "--against", "odds", "--deals", 200, "--workers", 2, "--json", record
+    command(capsys, "evaluate", name, *flags)
+    alone = evaluate(load(path, statistics=env), ODDS, deals=200)
+    assert json.loads(record.read_text())["results"][0]["mean"] == pytest.approx(alone.mean)
+    assert "--trust" in refusal(capsys, "evaluate", "--repeat", record)
+    assert "changed" not in command(capsys, "evaluate", "--repeat", record, "--trust")
+    env.reset()
+    env.save(file)
+    main(["evaluate", "--repeat", str(record), "--trust"])
+    assert "has changed" in "".join(capsys.readouterr())
 
 
 def test_other_zips_are_refused(tmp_path, capsys):

@@ -1,7 +1,7 @@
 # Each target builds the virtual environment that it needs, once.
 PYTHON ?= python3
 
-.PHONY: train test check test-oldest test-wheel benchmark
+.PHONY: train test check test-rllib test-oldest test-newest test-wheel benchmark
 
 train: .venv/installed
 	.venv/bin/python train.py $(ARGS)
@@ -18,13 +18,12 @@ check: .venv-test/installed
 	MYPYPATH=build/names .venv-test/bin/mypy train.py evaluate.py examples benchmarks
 	PYTHONPATH=build/names .venv-test/bin/lint-imports --no-cache
 
-# RLlib pins its own gymnasium. Then the game is tested on the oldest releases that we support.
-test-oldest: .venv-rllib/installed
-	.venv-rllib/bin/pip install -q -c constraints.txt -e '.[rllib,test]'
+# RLlib pins its own gymnasium, so it has its own environment.
+test-rllib: .venv-rllib/installed
 	.venv-rllib/bin/python -m pytest tests/rllib
-	.venv-rllib/bin/pip install -q -c constraints-oldest.txt gymnasium pettingzoo
-	.venv-rllib/bin/python -m pytest -n 2 --ignore-glob '*_sb3.py' tests/game \
-		tests/frameworks/test_vector.py tests/frameworks/test_parallel.py
+
+test-oldest test-newest:
+	PYTHON=$(PYTHON) bash .ci/versions $(@:test-%=%)
 
 test-wheel:
 	PYTHON=$(PYTHON) bash .ci/installs

@@ -53,15 +53,15 @@ def _seen(view: Observation, legal: Any) -> int:
     if view.asked:
         return Action.ACCEPT.value
 
-    if legal[Action.SHOW] or view.chaal_fills_pot:
+    if legal[Action.SHOW.value] or view.chaal_fills_pot:
         if chance < view.pot_odds:
             return Action.PACK.value
-        return Action.SHOW.value if legal[Action.SHOW] else Action.CHAAL.value
+        return Action.SHOW.value if legal[Action.SHOW.value] else Action.CHAAL.value
     price = boots(view.price)
     to_pay = max(price, min(ROUNDS_AHEAD * price, boots(view.pot_room) / players))
     if chance * (boots(view.pot) + 2 * to_pay) < to_pay:
         return Action.PACK.value
-    if legal[Action.SIDESHOW] and _beats(view, view.seats[sideshow_partner(view)]) < 0.9:
+    if legal[Action.SIDESHOW.value] and _beats(view, view.seats[sideshow_partner(view)]) < 0.9:
         return Action.SIDESHOW.value
     return Action.CHAAL.value
 

@@ -54,12 +54,12 @@ count = inlined(as_count)
 @inlined
 def stay_in(legal: Any) -> int:
     """A chaal, or the look that the blind limit demands."""
-    return Action.CHAAL.value if legal[Action.CHAAL] else Action.LOOK.value
+    return Action.CHAAL.value if legal[Action.CHAAL.value] else Action.LOOK.value
 
 
 @inlined
 def raise_or_stay(legal: Any) -> int:
-    return Action.RAISE.value if legal[Action.RAISE] else stay_in(legal)
+    return Action.RAISE.value if legal[Action.RAISE.value] else stay_in(legal)
 
 
 @inlined
@@ -91,8 +91,8 @@ BELOW_A_PAIR = 16_440 / 22_100
 def caller(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
     """Looks, then always chaals. Accepts sideshows."""
     for row, view in enumerate(views):
-        action = Action.LOOK if masks[row, Action.LOOK] else Action.CHAAL
-        probabilities[row, Action.ACCEPT if view.asked else action] = 1
+        action = Action.LOOK.value if masks[row, Action.LOOK.value] else Action.CHAAL.value
+        probabilities[row, Action.ACCEPT.value if view.asked else action] = 1
 
 
 @entry_point
@@ -115,6 +115,6 @@ def blind(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
 def tight(views: Sequence[Observation], masks: Any, probabilities: Any) -> None:
     """Looks, and chaals with a pair or better. Accepts sideshows."""
     for row, view in enumerate(views):
-        action = Action.CHAAL if view.strength > BELOW_A_PAIR else Action.PACK
-        action = Action.LOOK if masks[row, Action.LOOK] else action
-        probabilities[row, Action.ACCEPT if view.asked else action] = 1
+        action = Action.CHAAL.value if view.strength > BELOW_A_PAIR else Action.PACK.value
+        action = Action.LOOK.value if masks[row, Action.LOOK.value] else action
+        probabilities[row, Action.ACCEPT.value if view.asked else action] = 1

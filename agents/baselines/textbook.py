@@ -48,14 +48,14 @@ def _seen(view: Observation, legal: Any) -> int:
     if standing > STRONG:
         # A chaal that fills the pot gets the same show for half the price.
         return Action.CHAAL.value if view.chaal_fills_pot else raise_or_stay(legal)
-    ends_the_hand = legal[Action.SHOW] or view.chaal_fills_pot
+    ends_the_hand = legal[Action.SHOW.value] or view.chaal_fills_pot
     if ends_the_hand and standing > view.pot_odds:
-        return Action.SHOW.value if legal[Action.SHOW] else Action.CHAAL.value
+        return Action.SHOW.value if legal[Action.SHOW.value] else Action.CHAAL.value
     if standing < PLAYABLE / rivals(view) ** 0.5:
         return Action.PACK.value
-    if legal[Action.SHOW]:
+    if legal[Action.SHOW.value]:
         return Action.SHOW.value
-    return Action.SIDESHOW.value if legal[Action.SIDESHOW] else Action.CHAAL.value
+    return Action.SIDESHOW.value if legal[Action.SIDESHOW.value] else Action.CHAAL.value
 
 
 @inlined

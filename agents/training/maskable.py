@@ -46,16 +46,13 @@ class _LeagueEnv(TeenPattiVecEnv):
         self._league = league
         self._unit = 1 if rules.reward == "win" else BOOTS_A_UNIT
 
-    def deal_from(self, seed: np.random.SeedSequence) -> None:
-        self._tables.seed(seed)
-
     def reweigh(self) -> None:
         weights = 1 / (0.05 + (self._league.means() / self._unit).clip(0))
-        self._tables.probabilities = weights / weights.sum()
+        self.set_opponent_probabilities(weights / weights.sum())
         self._league.record(0, MEMORY)
 
     def step_wait(self) -> Any:
-        seating = np.sort(self._tables.opponents)  # the learner's seat comes first
+        seating = np.sort(self.seating)  # the learner's seat comes first
         observation, rewards, terminated, infos = super().step_wait()
         copies = seating[:, 1] == seating[:, -1]
         score = self._league.score(seating[copies] + 1, rewards[copies, None], terminated[copies])
@@ -94,7 +91,7 @@ class Maskable:
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         model, settings = self._model, self._settings
         if not self._dealing:  # a resumed run starts new hands, which it has not seen before
-            self._env.deal_from(stream(settings.seed, Purpose.TRAINING, number, 0))
+            self._env.reseed(stream(settings.seed, Purpose.TRAINING, number, 0))
             self._dealing = True
         self._seed_libraries(number + 1)
         cooling = (1 + steps / 1e6) ** -0.5

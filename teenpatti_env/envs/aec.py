@@ -99,8 +99,9 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
                 raise
             action_number(action)  # what is no action at all is never replaced
             rewards, illegal = game.step(self._substitution(game.observe(game.seat)[1])), True
-        if self._substitution.allowed:
-            self.infos[agent] = {"illegal_action": illegal}
+        # New dicts, because callers keep and write in those that they were handed.
+        self.infos = {name: info.copy() for name, info in self.infos.items()}
+        self.infos[agent]["illegal_action"] = illegal
 
         self._cumulative_rewards[agent] = 0.0
         if rewards is not None:
@@ -121,12 +122,14 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
             raise ResetNeeded("the episode has ended: call reset() to start another")
         if action is not None:
             raise IllegalAction(f"the episode has ended, so the only action is None, not {action}")
-        agent = self.agents.pop(0)
-        del self.terminations[agent], self.truncations[agent], self.infos[agent]
-        del self._cumulative_rewards[agent]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        if self.agents:
-            self.agent_selection = self.agents[0]
+        del self._cumulative_rewards[self.agents[0]]
+        agents = self.agents = self.agents[1:]
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, True)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: self.infos[agent].copy() for agent in agents}
+        if agents:
+            self.agent_selection = agents[0]
 
     def observe(self, agent: str) -> Observed:
         observation, action_mask = self.game.observe(self._seat(agent))

@@ -7,18 +7,29 @@ import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from ..actions import IllegalAction
+from ..actions import Action, IllegalAction
 from ..checks import ResetNeeded
 from ..rules import Rules
+from ..spaces import ONLY_CHAAL, ActionSpace
 from .aec import Observed, TeenPattiEnv
 
 Observations = dict[str, Observed]
 Infos = dict[str, dict[str, Any]]
 
 
+class _ActionSpace(ActionSpace):
+    """Uses up no random number while its seat waits, so that a seed plays as it does in AEC."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if probability is None and np.array_equal(mask, ONLY_CHAAL):
+            return np.int64(Action.CHAAL)
+        return super().sample(mask, probability)
+
+
 class TeenPattiParallelEnv(ParallelEnv[str, Observed, Any]):  # type: ignore[misc]
     """One turn a step. `info["to_act"]` marks the seat whose action counts.
 
+    The others' masks allow only a chaal, since nothing can be sampled from a mask of zeros.
     PettingZoo's own conversion would put text in the infos, which tensor libraries refuse.
     """
 
@@ -27,6 +38,7 @@ class TeenPattiParallelEnv(ParallelEnv[str, Observed, Any]):  # type: ignore[mis
     def __init__(self, rules: Rules | str | None = None, **settings: Any) -> None:
         env = self._env = TeenPattiEnv(rules, **settings)
         self.rules, self.render_mode, self.state_space = env.rules, env.render_mode, env.state_space
+        env.action_spaces = {agent: _ActionSpace() for agent in env.possible_agents}
         self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
         self.possible_agents = env.possible_agents
         self.agents: list[str] = []
@@ -73,7 +85,11 @@ class TeenPattiParallelEnv(ParallelEnv[str, Observed, Any]):  # type: ignore[mis
         self._env.close()
 
     def _observations(self) -> Observations:
-        return {agent: self._env.observe(agent) for agent in self.possible_agents}
+        observations = {agent: self._env.observe(agent) for agent in self.possible_agents}
+        for seen in observations.values():
+            if not seen["action_mask"].any():
+                seen["action_mask"] = ONLY_CHAAL.copy()
+        return observations
 
     def _infos(self) -> Infos:
         acting = self._env.agent_selection if self.agents else None

@@ -1,39 +1,41 @@
 """Many tables, each seen from one learner's seat, with the other seats played for it."""
 
-from collections.abc import Sequence
-from importlib import import_module
-from os import PathLike
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..actions import ACTIONS, Action, IllegalAction
-from ..agent import Agent
-from ..checks import ResetNeeded, indices, whole_number
-from ..core.seating import CALLER, Seating
+from ..checks import ResetNeeded, indices, option, whole_number, whole_numbers
+from ..core.game import Game
+from ..core.seating import Seating
 from ..core.tables import Flags, Floats, Masks, Rows, Tables
 from ..engine.calls import refusal
-from ..engine.deals import Deals, parse_deals
+from ..engine.deals import parse_deals
+from ..engine.records import columns
+from ..engine.setup import keys
+from ..engine.table import Table
 from ..rules import Rules
 from ..seeds import Seed, seed_sequence, substream
 from ..spaces import ONLY_CHAAL, OnIllegal, Substitution
+from .opponents import OpponentPools, Opponents
 
-Opponent = Agent | str | PathLike[str]
-Opponents = Opponent | Sequence[Opponent]
+Options = Mapping[str, Any] | None
 
 
 class Stepped(NamedTuple):
     rewards: NDArray[np.float64]
     terminated: Flags
+    truncated: Flags
     illegal: Flags
 
 
 class SingleSeat:
     """What the Gymnasium environment and the vector environments have in common.
 
-    The learner moves one seat on with each episode. Opponents are drawn for an episode: half the
-    time one for all the seats, half the time one for each.
+    The learner moves one seat on with each episode. With `record`, `games` has every table's
+    episode so far, at the cost of playing each move twice.
     """
 
     def __init__(
@@ -43,15 +45,23 @@ class SingleSeat:
         opponents: Opponents,
         on_illegal: OnIllegal,
         seed: Seed = None,
+        max_episode_steps: int | None = None,
+        record: bool = False,
     ) -> None:
         self.tables = Tables(count, rules, autoreset=False)
+        self.record = record
+        self.games: dict[int, Game] = {}
+        self._max_steps = np.inf
+        if max_episode_steps not in (None, -1):  # both are Gymnasium's words for no limit
+            self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1)
         self._substitution = Substitution(on_illegal)
-        self._seating = Seating(self.tables, _agents(opponents, rules), np.random.default_rng())
+        self._seating = Seating(self.tables, [], np.random.default_rng())
+        self.opponents = OpponentPools(self._seating, opponents)
         self._all = np.arange(len(self.tables))
         self._ended = np.ones(len(self.tables), np.bool_)
+        self.steps = np.zeros(len(self.tables), np.int64)
+        """That the learner has taken in each table's episode."""
         self.action_mask: Masks = np.zeros((len(self.tables), ACTIONS), np.int8)
-        self.probabilities: NDArray[np.float64] | None = None
-        """Of drawing each opponent. Equal if None."""
         self.seed(seed)
 
     @property
@@ -59,59 +69,77 @@ class SingleSeat:
         """The learner's seat at each table."""
         return self._seating.hero
 
-    @property
-    def opponents(self) -> Rows:
-        """By table and seat: places in the list of opponents, and -1 for the learner."""
-        return self._seating.agent_at
-
-    def seed(self, seed: Seed) -> None:
-        seed = seed_sequence(seed)
-        self.tables.seed(seed)
+    def seed(self, seed: Seed, rows: Rows | None = None) -> None:
+        """Seed the shuffles and the learner's next seat at these tables, and the opponents."""
+        seed, rows = seed_sequence(seed), self._all if rows is None else rows
+        self.tables.seed(seed, rows)
         rng = self._seating.rng = np.random.default_rng(substream(seed, 0))
         # A random first seat, or a caller who seeds every episode would never leave it.
-        self.seat[:] = rng.integers(self.tables.rules.players) + self._all
+        self.seat[rows] = rng.integers(self.tables.rules.players) + rows
+
+    def seed_each(self, seeds: Mapping[int, int]) -> None:
+        """Give each of these rows the shuffles and seats of a lone table with its seed."""
+        sequences = {row: seed_sequence(seed) for row, seed in seeds.items()}
+        for row, seed in sequences.items():
+            table = columns(self.tables.records[row : row + 1], Table)
+            table.key, table.hands_dealt[:] = keys(1, seed), 0
+            rng = np.random.default_rng(substream(seed, 0))
+            self.seat[row] = rng.integers(self.tables.rules.players)
+        if seeds:
+            self._seating.rng = np.random.default_rng(list(seeds.values()))
+
+    def checked(self, options: Options) -> dict[str, Any]:
+        """The options of a reset, ready for `restart`. Checked first, bad ones change nothing."""
+        rules, deals, seat = self.tables.rules, option(options, "deals"), option(options, "seat")
+        return {
+            "deals": None if deals is None else parse_deals(deals, rules),
+            "seat": None if seat is None else whole_number("seat", seat, 0, rules.players - 1),
+        }
 
     def restart(
-        self, rows: Rows, deals: Deals | None = None, seat: int | None = None, seed: Seed = None
+        self, rows: Rows, deals: NDArray[np.int8] | None = None, seat: int | None = None
     ) -> None:
         """Start new episodes at these tables. Call `observe` next."""
-        rules = self.tables.rules
-        fixed = None if deals is None else [parse_deals(deals, rules)] * len(rows)
-        seat = None if seat is None else whole_number("seat", seat, 0, rules.players - 1)
-        if seed is not None:
-            self.seed(seed)
-        seating, rng = self._seating, self._seating.rng
-        self.seat[rows] = (self.seat[rows] + 1) % rules.players if seat is None else seat
-        drawn = rng.choice(len(seating.agents), (len(rows), rules.players), p=self.probabilities)
-        all_alike = rng.random(len(rows)) < 0.5
-        seating.agent_at[rows] = np.where(all_alike[:, None], drawn[:, :1], drawn)
-        seating.agent_at[rows, self.seat[rows]] = CALLER
-        seating.earned[rows] = 0
-        self._ended[rows] = False
+        players = self.tables.rules.players
+        self.seat[rows] = (self.seat[rows] + 1) % players if seat is None else seat
+        self.opponents.draw(rows)
+        self._seating.earned[rows], self.steps[rows], self._ended[rows] = 0, 0, False
+        fixed: Sequence[Any] | None = None if deals is None else [deals] * len(rows)
         self.tables.restart(rows, deals=fixed, check=False)
+        for row in rows.tolist() if self.record else ():
+            games = self.tables.follow(row)
+            del games[:-1]
+            self.games[row] = games[0]
 
-    def observe(self, rows: Rows | None = None) -> Floats:
-        """Play up to the learner's turn and return its observations. Updates `action_mask`."""
-        rows = self._all if rows is None else rows
-        self._seating.advance(rows)
+    def observe(self) -> Floats:
+        """Play up to the learner's turn and return its observations. Replaces `action_mask`."""
+        self._seating.advance(self._all)
+        observation, self.action_mask = self.observe_at(self._all)
+        return observation
+
+    def observe_at(self, rows: Rows) -> tuple[Floats, Masks]:
+        """The learner's observations and masks as these tables stand."""
         _, observation, mask = self.tables.observe_at(rows, self.seat[rows], check=False)
         # An episode that ended before the learner's turn takes one step to collect its reward.
         mask[self._seating.finished(rows)] = ONLY_CHAAL
-        self.action_mask = self.action_mask.copy()  # the old one may have been handed out
-        self.action_mask[rows] = mask
-        return observation
+        return observation, mask
 
-    def step(self, actions: ArrayLike) -> Stepped:
-        """Play the learner's actions and the opponents' replies. Call `observe` next."""
-        if self._ended.any():
+    def step(self, actions: ArrayLike, restart_ended: bool = False) -> Stepped:
+        """Play the learner's actions and the opponents' replies. Call `observe` next.
+
+        With `restart_ended`, tables whose episode has ended ignore their action and start another.
+        """
+        ended, seating, count = self._ended, self._seating, len(self._all)
+        if not self.tables.started or (not restart_ended and ended.any()):
             raise ResetNeeded
         try:
-            actions = indices("actions", actions, ACTIONS, len(self._all))
+            if restart_ended:
+                actions = np.where(ended, Action.CHAAL, whole_numbers("actions", actions, count))
+            actions = indices("actions", actions, ACTIONS, count)
         except ValueError as error:
             raise IllegalAction(str(error)) from None
-        seating = self._seating
-        waiting = ~seating.finished(self._all)
-        illegal = self.action_mask[self._all, actions] == 0
+        waiting = ~(seating.finished(self._all) | ended)
+        illegal = (self.action_mask[self._all, actions] == 0) & ~ended
         if illegal.any():
             if not self._substitution.allowed:
                 row = int(illegal.argmax())
@@ -121,19 +149,13 @@ class SingleSeat:
         seating.advance(self._all)
         rewards = seating.earned[self._all, self.seat]
         seating.earned[:] = 0
-        self._ended = seating.finished(self._all)
-        return Stepped(rewards, self._ended.copy(), illegal)
-
-    def step_and_restart(self, actions: ArrayLike) -> tuple[Stepped, Floats, Floats]:
-        """Step, and start new episodes in place of those that end.
-
-        Also returns every table's observation, and the last ones of the episodes that ended.
-        """
-        stepped = self.step(actions)
-        ended = np.flatnonzero(stepped.terminated)
-        final = self.tables.observe_at(ended, self.seat[ended], check=False)[1]
-        self.restart(ended)
-        return stepped, self.observe(), final
+        self.steps += 1
+        terminated = seating.finished(self._all) & ~ended
+        truncated = (self.steps >= self._max_steps) & ~ended
+        self._ended = terminated | truncated
+        if restart_ended:
+            self.restart(np.flatnonzero(ended))
+        return Stepped(rewards, terminated, truncated, illegal)
 
     def _refusal(self, row: int, action: int, waiting: bool) -> str:
         if waiting:
@@ -142,17 +164,3 @@ class SingleSeat:
             f"{Action(action).name} is illegal: the episode ended before this seat's turn,"
             " and only CHAAL collects its reward"
         )
-
-
-def _agents(opponents: Any, rules: Rules) -> list[Agent]:
-    if isinstance(opponents, str | PathLike):
-        # By name only: the game does not depend on who plays it.
-        return [import_module("teenpatti_agents").load(opponents, rules)]
-    if isinstance(opponents, Agent):
-        return [opponents]
-    if isinstance(opponents, Sequence) and opponents:
-        return [agent for opponent in opponents for agent in _agents(opponent, rules)]
-    raise ValueError(
-        "opponents must be a name, an object with probabilities(), or a list of those,"
-        f" not {opponents!r}"
-    )

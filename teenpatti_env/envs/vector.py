@@ -1,5 +1,6 @@
 """The Gymnasium vector environment: many copies of `TeenPatti-v0` on one `Tables`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,40 +8,24 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ..actions import Action, IllegalAction
-from ..checks import one_of, whole_numbers
-from ..core.tables import Flags, Floats
+from ..checks import ResetNeeded, one_of, option, whole_number
+from ..core.tables import Flags, Floats, Rows
 from ..rules import Rules, resolve
-from ..spaces import ActionSpace, OnIllegal, vector_space
-from .single_seat import Opponents, SingleSeat, Stepped
+from ..spaces import OnIllegal
+from .gymnasium import seed_of
+from .opponents import Opponents
+from .single_seat import SingleSeat
+from .sub_env import SubEnvs, metadata
 
-_MODES = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)
+Seeds = int | Sequence[int | None] | NDArray[np.int64] | None
 
-
-class _Restarting(SingleSeat):
-    def step_or_restart(self, actions: ArrayLike) -> Stepped:
-        """Tables whose episode has ended ignore their action and start another."""
-        if not self.tables.started or not self._ended.any():
-            return self.step(actions)
-        try:
-            actions = whole_numbers("actions", actions, len(self.tables))
-        except ValueError as error:
-            raise IllegalAction(str(error)) from None
-        # At a finished table a chaal moves nothing and earns nothing.
-        ended, self._ended = self._ended, np.zeros_like(self._ended)
-        try:
-            stepped = self.step(np.where(ended, Action.CHAAL, actions))
-        except IllegalAction:
-            self._ended = ended
-            raise
-        self.restart(np.flatnonzero(ended))
-        return stepped._replace(terminated=stepped.terminated & ~ended)
+_MODES = tuple(mode.value for mode in AutoresetMode)
 
 
 class SingleSeatVectorEnv(VectorEnv):
-    """What `gymnasium.make_vec("TeenPatti-v0", n)` makes.
+    """What `gymnasium.make_vec("TeenPatti-v0", n)` makes, with the methods of `SyncVectorEnv`.
 
-    `autoreset_mode` is Gymnasium's default, `NextStep`, or `SameStep`, which wastes no steps.
+    `disable_env_checker` is taken because `gymnasium.make` takes it. There is no checker here.
     """
 
     def __init__(
@@ -51,65 +36,131 @@ class SingleSeatVectorEnv(VectorEnv):
         opponents: Opponents = "textbook",
         on_illegal: OnIllegal = "substitute",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: None = None,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,
         **overrides: Any,
     ) -> None:
-        if render_mode is not None:
-            raise ValueError("render_mode needs one table at a time: add vectorization_mode='sync'")
         one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
-        self.rules = resolve(rules, overrides)
-        self._tables = _Restarting(num_envs, self.rules, opponents, on_illegal)
-        self._mode = AutoresetMode(autoreset_mode)
+        self.rules, self.render_mode = resolve(rules, overrides), render_mode
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self._tables = SingleSeat(
+            num_envs,
+            self.rules,
+            opponents,
+            on_illegal,
+            max_episode_steps=max_episode_steps,
+            record=render_mode is not None,
+        )
+        self._envs = SubEnvs(self._tables, render_mode)
+        self._seeded_from: np.random.Generator | None = None
         self.num_envs = len(self._tables.tables)
-        self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
-        self.single_observation_space = vector_space()
-        self.single_action_space = ActionSpace()
+        self.metadata = metadata() | {"autoreset_mode": self.autoreset_mode}
+        self.single_observation_space, self.single_action_space = self._envs.spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """The options `deals` and `seat` apply to the first episode at every table."""
-        options = options or {}
-        if "reset_mask" in options:
-            raise ValueError("reset_mask is not supported: these tables reset by themselves")
-        rows = np.arange(self.num_envs)
-        self._tables.restart(rows, options.get("deals"), options.get("seat"), seed)
-        super().reset(seed=None if seed is None else int(seed))
-        return self._tables.observe(), self._info(np.zeros(self.num_envs, np.bool_))
+        """The options `deals` and `seat` apply to every table, or to those in `reset_mask`."""
+        settings, where = self._tables.checked(options), self._mask(option(options, "reset_mask"))
+        rows = np.flatnonzero(where)
+        self._seed(seed, rows)
+        self._tables.restart(rows, **settings)
+        return self._observe(), self._info(where, np.zeros_like(where))
 
     def step(
         self, actions: ArrayLike
     ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        if self._mode == AutoresetMode.NEXT_STEP:
-            stepped = self._tables.step_or_restart(actions)
-            observation, info = self._tables.observe(), self._info(stepped.illegal)
-        else:
-            seat = self._tables.seat.copy()
-            stepped, observation, final = self._tables.step_and_restart(actions)
-            ended = stepped.terminated
-            final_obs = np.zeros_like(observation)
-            final_obs[ended] = final
-            final_info = _marked(ended, seat=seat, illegal_action=stepped.illegal)
-            info = self._info(stepped.illegal & ~ended)
-            info |= _marked(ended, final_obs=final_obs, final_info=final_info)
-        return (
-            observation,
-            stepped.rewards,
-            stepped.terminated,
-            np.zeros_like(stepped.illegal),
-            info,
+        tables, mode = self._tables, self.autoreset_mode
+        rewards, terminated, truncated, illegal = tables.step(
+            actions, restart_ended=mode == AutoresetMode.NEXT_STEP
         )
+        endings = {}
+        if mode == AutoresetMode.SAME_STEP:
+            ended = terminated | truncated
+            endings = self._endings(ended, illegal)
+            tables.restart(np.flatnonzero(ended))
+            illegal = illegal & ~ended
+        observation, info = self._observe(), self._info(np.ones_like(illegal), illegal)
+        return observation, rewards, terminated, truncated, info | endings
 
     def action_masks(self) -> Flags:
         """The legal actions at every table. Also in `info["action_mask"]`, for use in wrappers."""
         return self._tables.action_mask.astype(np.bool_)
 
-    def _info(self, illegal: Flags) -> dict[str, Any]:
-        everywhere = np.ones(self.num_envs, np.bool_)
-        seat, mask = self._tables.seat.copy(), self._tables.action_mask.copy()
-        return _marked(everywhere, seat=seat, illegal_action=illegal, action_mask=mask)
+    def render(self) -> tuple[Any, ...]:
+        return self.call("render")
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each table's attribute of this name or, if that is a method, what it returns."""
+        found = (getattr(self._envs[row], name) for row in range(self.num_envs))
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """A list or a tuple has a value for each table. Anything else is for all of them."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        self._envs.set_attr(name, range(self.num_envs), self._one_each("values", values))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_envs"):  # Gymnasium also closes one whose settings were refused
+            self._envs.close()
+
+    def _mask(self, reset_mask: Any) -> Flags:
+        where = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.array(reset_mask)
+        if where.dtype != np.bool_ or where.shape != (self.num_envs,) or not where.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one true")
+        if not (self._tables.tables.started or where.all()):
+            raise ResetNeeded("reset every table once before using reset_mask")
+        return where
+
+    def _seed(self, seed: Any, rows: Rows) -> None:
+        each: dict[int, int] = {}
+        if np.ndim(seed):
+            seeds = self._one_each("seeds", seed)
+            given = (row for row in rows.tolist() if seeds[row] is not None)
+            each = {row: whole_number("seed", seeds[row], 0) for row in given}
+        elif seed is not None:
+            super().reset(seed=whole_number("seed", seed, 0))
+        if self.np_random is not self._seeded_from:
+            self._tables.seed(seed_of(self), rows)
+        if each:
+            self._tables.seed_each(each)
+            self.np_random = np.random.default_rng(list(each.values()))
+            if len(each) == self.num_envs:
+                self._np_random_seed = tuple(each.values())  # type: ignore[assignment]
+        self._seeded_from = self.np_random
+
+    def _one_each(self, name: str, values: Sequence[Any]) -> Sequence[Any]:
+        if len(values) != self.num_envs:
+            raise ValueError(f"{self.num_envs} tables need as many {name}, not {len(values)}")
+        return values
+
+    def _observe(self) -> Floats:
+        observation = self._tables.observe()
+        self._envs.show()
+        return observation
+
+    def _info(self, where: Flags, illegal: Flags, mask: Any = None) -> dict[str, Any]:
+        mask = self._tables.action_mask if mask is None else mask
+        return _marked(
+            where,
+            seat=self._tables.seat * where,
+            illegal_action=illegal & where,
+            action_mask=mask * where[:, None],
+        )
+
+    def _endings(self, ended: Flags, illegal: Flags) -> dict[str, Any]:
+        """The last observations and infos of the episodes that ended, and zeros elsewhere."""
+        final_obs = np.zeros(self.observation_space.shape or (), np.float32)
+        mask = np.zeros_like(self._tables.action_mask)
+        final_obs[ended], mask[ended] = self._tables.observe_at(np.flatnonzero(ended))
+        return _marked(ended, final_obs=final_obs, final_info=self._info(ended, illegal, mask))
 
 
 def _marked(where: Flags, **entries: Any) -> dict[str, Any]:

@@ -36,8 +36,8 @@ class Ledger:
 def ledger(monkeypatch):
     ledger, step = Ledger(), SingleSeat.step
 
-    def noted(single, actions):
-        stepped = step(single, actions)
+    def noted(single, actions, **settings):
+        stepped = step(single, actions, **settings)
         ledger.note(single, stepped.terminated)
         return stepped
 

@@ -1,3 +1,5 @@
+import copy
+
 import gymnasium
 import numpy as np
 import pytest
@@ -31,6 +33,38 @@ def test_only_the_seat_to_act_is_listened_to_and_every_seat_is_paid_its_own_winn
             earned += [rewards[agent] for agent in env.possible_agents]
         assert all(terminated.values())
         np.testing.assert_allclose(10 * earned, env.unwrapped.view("player_0").winnings, atol=1e-9)
+
+
+def test_waiting_seats_can_sample_their_masks_and_a_seed_plays_as_in_aec():
+    env, aec = tp.parallel_env(hands=20), tp.env(hands=20)
+    for each in (env, aec):
+        for seat, agent in enumerate(each.possible_agents):
+            each.action_space(agent).seed(seat)
+    (observations, infos), _ = env.reset(seed=0), aec.reset(seed=0)
+    while env.agents:
+        masks = {agent: seen["action_mask"] for agent, seen in observations.items()}
+        waiting = [
+            masks[agent].nonzero()[0].tolist() for agent in masks if not infos[agent]["to_act"]
+        ]
+        assert waiting == [[tp.Action.CHAAL]] * 3
+        actions = {agent: env.action_space(agent).sample(mask) for agent, mask in masks.items()}
+        observations, *_, infos = env.step(actions)
+        aec.step(aec.action_space(aec.agent_selection).sample(aec.last()[0]["action_mask"]))
+    assert list(env.unwrapped.game.played()) == list(aec.game.played())
+
+
+@pytest.mark.parametrize("on_illegal", ["raise", "substitute"])
+def test_what_the_aec_environment_handed_out_never_changes(on_illegal):
+    env, handed = tp.env(on_illegal=on_illegal), []
+    env.reset(seed=0)
+    for turn, _ in enumerate(env.agent_iter()):
+        for info in env.infos.values():
+            info["turn"] = turn  # as a wrapper would
+        now = env.infos, env.rewards, env.terminations, env.truncations, env.agents
+        handed.append((now, copy.deepcopy(now)))
+        env.step(None if env.last()[2] else tp.Action.PACK)
+    assert len(handed) == 7
+    assert all(kept == then for kept, then in handed)
 
 
 def test_a_step_needs_an_episode_and_an_action_for_the_seat_to_act():

@@ -85,7 +85,8 @@ def test_a_step_needs_a_reset_first():
 
 
 @pytest.mark.parametrize(
-    "setting", [{"render_mode": "ansi"}, {"autoreset_mode": AutoresetMode.DISABLED}, {"players": 9}]
+    "setting",
+    [{"render_mode": "x"}, {"autoreset_mode": "x"}, {"max_episode_steps": 0}, {"players": 9}],
 )
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):

@@ -18,7 +18,7 @@ from .envs.aec import env, raw_env
 from .envs.parallel import parallel_env
 from .history import History, HistoryError
 from .rules import Rules
-from .text import parse_move, view_text
+from .text import Prompt, parse_move, view_text
 
 # Where saved Gymnasium specs look for the two environments.
 sys.modules[f"{__name__}.gym_env"] = gym_env
@@ -37,6 +37,7 @@ __all__ = [
     "IllegalAction",
     "Move",
     "Outcome",
+    "Prompt",
     "Rules",
     "Situation",
     "Tables",

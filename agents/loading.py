@@ -13,12 +13,14 @@ from types import ModuleType
 from typing import Any
 
 import teenpatti_env as tp
+from teenpatti_env.agent import blamed
 from teenpatti_env.core.tables import Floats, Masks
+from teenpatti_env.player import AnyAgent, seated
 from teenpatti_env.rules import resolve
 
 from . import shipped
 from .baselines import BASELINES
-from .policies.function import Bot, blamed
+from .policies.function import Bot
 from .policies.sb3 import load_model, model_files
 from .storage.agents import describe, load_agent
 from .storage.locks import DESCRIPTION, WEIGHTS
@@ -28,15 +30,17 @@ _NAME = re.compile(r"\w[\w.-]*:\w[\w.]*")
 Name = str | PathLike[str]
 
 
-def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> tp.Agent:
+def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> Any:
     """A baseline, `nash`, `pretrained`, a run's or a solution's folder, `module:object` or a zip.
+
+    It returns a policy or a `Player`.
 
     `rules` default to the agent's own. A Stable-Baselines3 `.zip` is a pickle: load one only if
     you would run its author's code. One trained on normalised observations needs `statistics`:
     the wrapper, or a file of it, which may also be named as in `model.zip+statistics.pkl`.
     """
-    text = fspath(name)
-    rules = own_rules(name) if rules is None else resolve(rules, {})
+    text, given = fspath(name), None if rules is None else resolve(rules, {})
+    rules = given or own_rules(name)
     if statistics is not None and (saved_folder(name) or not model_files(text)):
         raise ValueError(f"only a Stable-Baselines3 .zip takes statistics, not {text!r}")
     if name in BASELINES:
@@ -46,13 +50,18 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
     if folder := saved_folder(name):
         return load_agent(folder, text, rules)
     if is_import(text):
-        return import_agent(text, rules)
+        return import_agent(text, given)
     if model_files(text):
         return load_model(text, statistics)
     raise ValueError(
         f"there is no agent {text!r}: give the folder of a run, module:object, a .zip,"
         f" or one of {', '.join([*BASELINES, *shipped.NAMES])}"
     )
+
+
+def loaded(agent: AnyAgent | Name, rules: tp.Rules) -> AnyAgent:
+    """An agent or its name, as an agent that is ready for these rules."""
+    return seated(load(agent, rules) if isinstance(agent, str | PathLike) else agent, rules)
 
 
 def built_in(rules: tp.Rules) -> tuple[str, ...]:
@@ -107,7 +116,6 @@ def is_import(name: str) -> bool:
 @dataclass(frozen=True)
 class Imported:
     name: str
-    rules: tp.Rules
     agent: tp.Agent
 
     def probabilities(self, observation: Floats, action_mask: Masks) -> Any:
@@ -115,27 +123,41 @@ class Imported:
             return self.agent.probabilities(observation, action_mask)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return import_agent, (self.name, self.rules)  # the object itself may not pickle
+        return import_agent, (self.name,)  # the object itself may not pickle
 
 
-def import_agent(name: str, rules: tp.Rules) -> tp.Agent:
-    """An agent, a bot, or a class that makes an agent with no arguments."""
+class ImportedPlayer(tp.Player):
+    """A user's player under the name that it was loaded by."""
+
+    def __init__(self, name: str, player: tp.Player) -> None:
+        self.name, self.isolated = name, player.isolated
+        for method in ("sit", "act", "act_many", "hand_ended"):
+            setattr(self, method, getattr(player, method))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_agent, (self.name,)
+
+
+def import_agent(name: str, rules: tp.Rules | None = None) -> AnyAgent:
+    """A policy, a bot, a player, or a class that makes one with no arguments."""
     module, path = _module(name), name.partition(":")[2]
     try:
         found: Any = reduce(getattr, path.split("."), module)
     except AttributeError:
         raise ValueError(f"agent {name}: {module.__name__} has nothing called {path}") from None
     if isinstance(found, Bot):
-        return replace(found, name=name, boot=rules.boot)
-    if not callable(getattr(found, "probabilities", None)):
+        named = replace(found, name=name)
+        return named.for_rules(rules) if rules else named
+    kind = found if isinstance(found, type) else type(found)
+    if not (issubclass(kind, tp.Player) or callable(getattr(found, "probabilities", None))):
         raise ValueError(
             f"{name} is not an agent: give it a method probabilities(observation, action_mask),"
-            " or decorate a function with @teenpatti_agents.bot"
+            " decorate a function with @teenpatti_agents.bot, or subclass teenpatti_env.Player"
         )
     if isinstance(found, type):
         with blamed(f"making agent {name}"):
             found = found()
-    return Imported(name, rules, found)
+    return ImportedPlayer(name, found) if isinstance(found, tp.Player) else Imported(name, found)
 
 
 def source_file(name: str) -> Path | None:

@@ -1,10 +1,11 @@
 """Evaluation: what control variates save, whether the intervals are honest, and plain speed.
 
-Each part plays a trained agent against `textbook`.
+Each part but `players` plays a trained agent against `textbook`.
 """
 
 import resource
 import time
+from dataclasses import replace
 from statistics import mean, stdev
 from typing import Literal
 
@@ -15,8 +16,8 @@ from teenpatti_agents import evaluate, load
 from teenpatti_agents.evaluation.aivat import PILOT_HANDS, fit_aivat
 from teenpatti_agents.evaluation.duels import Duel, boots_a_hand
 from teenpatti_agents.evaluation.duplicate import Block, DuplicateBatch
-from teenpatti_agents.evaluation.runner import measure, pool
-from teenpatti_agents.evaluation.stats import Estimate, Numbers
+from teenpatti_agents.evaluation.runner import Scores, measure, pool
+from teenpatti_agents.evaluation.stats import Estimate
 from teenpatti_agents.seeds import Purpose, stream
 from teenpatti_agents.solver import exact_value
 
@@ -28,16 +29,16 @@ SEEDS, SEEDS_A_FIT, DEALS_A_SEED = 2000, 400, 2000
 class Plain(Duel):
     """Columns for each seat's hand on its own, whose variances are those of plain averaging."""
 
-    def play(self, block: Block) -> Numbers:
+    def play(self, block: Block) -> Scores:
         batch = DuplicateBatch([self.opponent, self.agent], self.rules, block)
         batch.play_out()
-        return batch.boots()[batch.rows, batch.hero].reshape(block.deals, -1)
+        return Scores(batch.boots()[batch.rows, batch.hero].reshape(block.deals, -1))
 
 
 def variance(agent: tp.Agent, rules: tp.Rules) -> None:
-    fit_aivat(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT), hands=1)  # compiles
+    fit_aivat([TEXTBOOK, agent], rules, stream(0, Purpose.PILOT), hands=1)  # compiles
     started = time.process_time()
-    aivat = fit_aivat(agent, TEXTBOOK, rules, stream(0, Purpose.PILOT))
+    aivat = fit_aivat([TEXTBOOK, agent], rules, stream(0, Purpose.PILOT))
     print(f"pilot of {PILOT_HANDS:,} hands and fit: {time.process_time() - started:.1f} s of CPU")
     duels = {
         "plain": Plain(agent, TEXTBOOK, rules),
@@ -49,7 +50,7 @@ def variance(agent: tp.Agent, rules: tp.Rules) -> None:
         for name, duel in duels.items():
             started = time.process_time()
             seed = stream(turn, Purpose.EVALUATION)
-            moments = measure(duel, seed, HANDS // ROUNDS // rules.players)
+            moments = measure(duel, seed, HANDS // ROUNDS // rules.players).moments
             seconds[name] += time.process_time() - started
             figures = (
                 [moments.mean(seat) for seat in range(rules.players)]
@@ -73,9 +74,9 @@ def coverage(agent: tp.Agent, rules: tp.Rules) -> None:
         estimates, aivat = [], None
         for seed in range(SEEDS):
             if corrected and seed % SEEDS_A_FIT == 0:
-                aivat = fit_aivat(agent, TEXTBOOK, rules, stream(seed, Purpose.PILOT))
+                aivat = fit_aivat([TEXTBOOK, agent], rules, stream(seed, Purpose.PILOT))
             duel = Duel(agent, TEXTBOOK, rules, aivat)
-            moments = measure(duel, stream(seed, Purpose.EVALUATION), DEALS_A_SEED)
+            moments = measure(duel, stream(seed, Purpose.EVALUATION), DEALS_A_SEED).moments
             estimates.append(moments.estimate(boots_a_hand(moments)))
         means = [estimate.mean for estimate in estimates]
         pooled = Estimate.around(mean(means), stdev(means) ** 2 / SEEDS, SEEDS)
@@ -99,14 +100,64 @@ def speed(agent: tp.Agent, rules: tp.Rules) -> None:
         )
 
 
+class Caller(tp.Player):
+    """Looks, and then calls."""
+
+    decisions = 0
+
+    def act(self, view: tp.View) -> tp.Action:
+        self.decisions += 1
+        wanted = tp.Action.LOOK, tp.Action.CHAAL, tp.Action.REFUSE
+        return next(action for action in wanted if action in view.legal)
+
+    def tally(self) -> dict[str, int]:
+        return {"decisions": self.decisions}
+
+
+class Listener(Caller):
+    def hand_ended(self, view: tp.View) -> None:
+        pass
+
+
+class Packer(Listener):
+    """The worst case: it sits down and hears the ending for about one decision."""
+
+    def act(self, view: tp.View) -> tp.Action:
+        self.decisions += 1
+        return view.legal[0]
+
+
+def players(agent: tp.Agent, rules: tp.Rules) -> None:
+    """Trivial players' decisions a second, with their opponents' moves in the time."""
+    long_hands = replace(rules, pot_limit=10 * (rules.pot_limit or 128))
+    runs = [
+        ("one hand", Caller(), TEXTBOOK, rules, 4000),
+        ("one hand", Listener(), TEXTBOOK, rules, 4000),
+        ("one hand", Packer(), TEXTBOOK, rules, 4000),
+        ("100 hands", Listener(), TEXTBOOK, replace(rules, hands=100), 100),
+        ("one hand", Listener(), Listener(), rules, 200),
+        ("10 times the pot", Listener(), Listener(), long_hands, 200),
+    ]
+    for label, player, opponent, table, deals in runs:
+        evaluate(player, opponent, table, deals=2)  # compiles
+        started = time.process_time()
+        result = evaluate(player, opponent, table, deals=deals)
+        decisions = result.tally["decisions"] + result.opponent_tally.get("decisions", 0)
+        rate = decisions / (time.process_time() - started)
+        print(
+            f"{label:<18}{result.agent:<9} against {result.opponent:<9}{rate:>9,.0f} a CPU second"
+        )
+
+
 def main(
-    part: Literal["variance", "coverage", "speed"],
+    part: Literal["variance", "coverage", "speed", "players"],
     /,
     agent: str = "pretrained",
     preset: str | None = None,
 ) -> None:
     rules = tp.Rules.preset(preset or ("heads_up" if part == "coverage" else "standard"))
-    {"variance": variance, "coverage": coverage, "speed": speed}[part](load(agent, rules), rules)
+    parts = {"variance": variance, "coverage": coverage, "speed": speed, "players": players}
+    parts[part](load(agent, rules), rules)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from .envs import vector as vector_env
 from .envs.aec import env, raw_env
 from .envs.parallel import parallel_env
 from .history import History, HistoryError
+from .player import Player
 from .rules import Rules
 from .text import Prompt, parse_move, view_text
 
@@ -37,6 +38,7 @@ __all__ = [
     "IllegalAction",
     "Move",
     "Outcome",
+    "Player",
     "Prompt",
     "Rules",
     "Situation",

@@ -1,5 +1,8 @@
-"""What the environments ask of an agent, and how its actions are drawn."""
+"""Policies: what the environments ask of one, and how actions are drawn."""
 
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -8,6 +11,8 @@ from numpy.typing import NDArray
 from .actions import ACTIONS, Action
 from .checks import contiguous
 from .engine.compiling import entry_point
+
+Choice = Action | int | Mapping[Action, float] | Sequence[float]
 
 
 @runtime_checkable
@@ -20,7 +25,7 @@ class Agent(Protocol):
         """Batches in; `(batch, 8)` out, zero on illegal actions."""
 
 
-def name_of(agent: Agent) -> str:
+def name_of(agent: object) -> str:
     return str(getattr(agent, "name", type(agent).__name__))
 
 
@@ -39,13 +44,13 @@ def ask(
             f"agent {name_of(agent)} returned probabilities of shape {probabilities.shape},"
             f" not {action_mask.shape}"
         )
-    row = _first_wrong(probabilities, action_mask)
+    row = first_wrong(probabilities, action_mask)
     if row >= 0:
-        raise ValueError(f"agent {name_of(agent)} {_fault(probabilities[row], action_mask[row])}")
+        raise ValueError(f"agent {name_of(agent)} {fault(probabilities[row], action_mask[row])}")
     return probabilities
 
 
-def _fault(probabilities: NDArray[np.float32], mask: NDArray[np.int8]) -> str:
+def fault(probabilities: NDArray[np.float32], mask: NDArray[np.int8]) -> str:
     if np.isnan(probabilities).any():
         return "returned NaN as a probability"
     if (probabilities < 0).any():
@@ -56,14 +61,51 @@ def _fault(probabilities: NDArray[np.float32], mask: NDArray[np.int8]) -> str:
     return f"returned probabilities that add up to {probabilities.sum():.6g}, not 1"
 
 
+def fill(probabilities: NDArray[np.float32], choice: Any) -> str | None:
+    """Write a `Choice` into a row of zeros, or say what is wrong with it."""
+    try:
+        if isinstance(choice, int | np.integer) and not isinstance(choice, bool):
+            probabilities[Action(int(choice))] = 1
+        elif isinstance(choice, Mapping):
+            for action, probability in choice.items():
+                probabilities[Action(action)] = probability
+        elif np.shape(choice) == (ACTIONS,):
+            probabilities[:] = choice
+        else:
+            raise TypeError
+    except (TypeError, ValueError):
+        return (
+            f"returned {choice!r:.60}, not an action,"
+            f" a dict from actions to probabilities, or {ACTIONS} probabilities"
+        )
+    return None
+
+
+def failure(culprit: str, error: Exception) -> ValueError:
+    """A failure in a user's code, as one line that says where it was."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    ours = frame.filename.startswith("<") or isinstance(error, SyntaxError)
+    place = "" if ours else f" ({frame.filename}, line {frame.lineno})"
+    return ValueError(f"{culprit} raised {type(error).__name__}: {error}{place}")
+
+
+@contextmanager
+def blamed(culprit: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise failure(culprit, error) from error
+
+
 @entry_point
-def _first_wrong(probabilities: Any, masks: Any) -> int:
+def first_wrong(probabilities: Any, masks: Any) -> int:
+    """The first row of `(batch, 8)` that is no distribution over the legal actions, or -1."""
     for row in range(len(masks)):
         total, fine = 0.0, True
         for action in range(ACTIONS):
-            chance = probabilities[row, action]
-            fine &= (chance == 0) | ((chance > 0) & (masks[row, action] != 0))
-            total += chance
+            probability = probabilities[row, action]
+            fine &= (probability == 0) | ((probability > 0) & (masks[row, action] != 0))
+            total += probability
         if not (fine and abs(total - 1) < 1e-3):
             return row
     return -1

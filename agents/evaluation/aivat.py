@@ -9,9 +9,11 @@
         count the hero's winnings less the correction
 
 Each term has mean zero however poor the networks are, so only the variance changes. The paper's
-imaginary observations, which average over the hero's own cards, are not used.
+imaginary observations, which average over the hero's own cards, are not used. A player that
+returns actions rather than probabilities has no term for its own draws.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,6 +26,7 @@ from teenpatti_env.actions import ACTIONS
 from teenpatti_env.compiled import PACKED
 from teenpatti_env.core.seating import Decisions
 from teenpatti_env.core.tables import Floats, Rows
+from teenpatti_env.player import AnyAgent
 from teenpatti_env.seeds import substream
 
 from .duplicate import Block, DuplicateBatch, Stream
@@ -135,16 +138,18 @@ class Aivat:
 
 
 def fit_aivat(
-    agent: tp.Agent,
-    opponent: tp.Agent,
+    agents: Sequence[AnyAgent],
     rules: tp.Rules,
     seed: np.random.SeedSequence,
     hands: int = PILOT_HANDS,
 ) -> Aivat:
-    """Fit both networks together, to leave the least variance in a pilot of so many hands."""
+    """Fit both networks together, to leave the least variance in a pilot of so many hands.
+
+    The hero is the last of the `agents`.
+    """
     rng = np.random.default_rng(seed)
     with threadpool_limits(1, "blas"):
-        minibatches = _pilot(agent, opponent, rules, seed, hands)
+        minibatches = _pilot(agents, rules, seed, hands)
         aivat = Aivat(
             ValueNetwork((card_width(rules.players), *_HIDDEN, 1), rng),
             ValueNetwork((full_width(rules.players) + ACTIONS, *_HIDDEN, ACTIONS), rng),
@@ -166,12 +171,12 @@ def _learn(aivat: Aivat, minibatch: _Minibatch, rate: float) -> None:
 
 
 def _pilot(
-    agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules, seed: np.random.SeedSequence, hands: int
+    agents: Sequence[AnyAgent], rules: tp.Rules, seed: np.random.SeedSequence, hands: int
 ) -> list[_Minibatch]:
     minibatches: list[_Minibatch] = []
     for number in range(max(hands // _PILOT_BLOCK, 1)):
         block = Block(substream(seed, number), _PILOT_BLOCK // rules.players)
-        minibatches += _minibatches(DuplicateBatch([opponent, agent], rules, block))
+        minibatches += _minibatches(DuplicateBatch(agents, rules, block))
         if sum(len(minibatch.draws.rows) for minibatch in minibatches) > _PILOT_DRAWS:
             break
     return minibatches

@@ -2,22 +2,56 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from statistics import variance
+from typing import Any
+
+import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.agent import name_of
-from teenpatti_env.rules import resolve
+from teenpatti_env.player import AnyAgent, Tally
+from teenpatti_env.rules import MAX_PLAYERS, resolve
 
+from ..loading import Name, loaded, own_rules
 from ..seeds import Purpose, stream
 from .aivat import Aivat, fit_aivat
-from .duplicate import BOOTS, COLUMNS, FIRSTS, HANDS, Block, DuplicateBatch
-from .runner import FITTING, TRIAL, Budget, Margin, OnProgress, Panel, Switch
-from .stats import Estimate, Figure, Moments, Numbers, average
+from .duplicate import BOOTS, COLUMNS, FIRSTS, HANDS, Block, DuplicateBatch, isolated
+from .runner import FITTING, TRIAL, Budget, Margin, OnProgress, Panel, Scores, Switch, Totals
+from .stats import Estimate, Figure, Moments, average
 
 # `auto`, from benchmarks/evaluation.py. Counts, not times, so that a seed gives the same numbers.
 WORTH_FITTING = 1_000_000  # hands; a shorter run does not earn back the pilot and the fit
 _WORTH_KEEPING = 2.5  # times less variance; a corrected hand costs about that much more
+
+
+Entrant = AnyAgent | Name
+"""An agent, or a name that `load` takes."""
+Opponent = AnyAgent | tuple[AnyAgent, ...]
+"""One agent for all the other seats, or one for each of them, clockwise from the hero."""
+
+
+def rules_for(
+    rules: tp.Rules | str | None, agents: Sequence[Entrant], opponent: Any = None
+) -> tp.Rules:
+    """By default those of the first named agent that has its own, with seats for a mixed table."""
+    if rules is not None:
+        return resolve(rules, {})
+    table = opponent if isinstance(opponent, list | tuple) else [opponent]
+    own = own_rules(*(each for each in (*agents, *table) if isinstance(each, str | PathLike)))
+    return replace(own, players=len(table) + 1) if 1 < len(table) < MAX_PLAYERS else own
+
+
+def loaded_opponent(opponent: Any, rules: tp.Rules) -> Opponent:
+    if not isinstance(opponent, list | tuple):
+        return loaded(opponent, rules)
+    if len(opponent) not in (1, rules.players - 1):
+        raise ValueError(
+            f"a table of {rules.players} needs one opponent, or a list of {rules.players - 1},"
+            f" not of {len(opponent)}"
+        )
+    return tuple(loaded(each, rules) for each in opponent)
 
 
 def boots_a_hand(moments: Moments, place: int = 0) -> Figure:
@@ -26,22 +60,33 @@ def boots_a_hand(moments: Moments, place: int = 0) -> Figure:
 
 @dataclass(frozen=True)
 class Duel:
-    """One agent against copies of another."""
+    """One agent against copies of another, or at a fixed mixed table."""
 
-    agent: tp.Agent
-    opponent: tp.Agent
+    agent: AnyAgent
+    opponent: Opponent
     rules: tp.Rules
     aivat: Aivat | None = None
 
-    def play(self, block: Block) -> Numbers:
-        batch = DuplicateBatch([self.opponent, self.agent], self.rules, block)
+    @property
+    def agents(self) -> tuple[AnyAgent, ...]:
+        """The hero is last, as a `DuplicateBatch` takes them."""
+        opponents = self.opponent if isinstance(self.opponent, tuple) else (self.opponent,)
+        return (*opponents, self.agent)
+
+    @property
+    def opponent_name(self) -> str:
+        return " + ".join(map(name_of, self.agents[:-1]))
+
+    def play(self, block: Block) -> Scores:
+        batch = DuplicateBatch(self.agents, self.rules, block)
         if self.aivat:
             correction = self.aivat.play_out(batch, block)
         else:
             batch.play_out()
         figures = batch.figures()[batch.rows, batch.hero]
         figures[:, BOOTS] -= correction if self.aivat else 0
-        return batch.by_deal(figures)
+        heroes = np.arange(batch.players) == batch.hero[:, None]
+        return Scores(batch.by_deal(figures), (batch.tally(heroes), batch.tally(~heroes)))
 
 
 @dataclass(frozen=True)
@@ -58,6 +103,11 @@ class Result:
     boots_a_match: Estimate | None = None
     most_chips: Estimate | None = None
     """The share of matches that the agent finished with most chips; a tie is shared."""
+    duplicate: bool = True
+    """Whether the seats had the same cards in turn. Not if a player is not `isolated`."""
+    tally: Tally = field(default_factory=dict, hash=False)
+    """The sum of what the agent's `Player.tally` returned, over all its seats and episodes."""
+    opponent_tally: Tally = field(default_factory=dict, hash=False)
 
     @property
     def estimate(self) -> Estimate:
@@ -79,8 +129,8 @@ class Comparison:
 
 
 def evaluate(
-    agent: tp.Agent,
-    opponent: tp.Agent,
+    agent: Entrant,
+    opponent: Entrant | Sequence[Entrant],
     rules: tp.Rules | str | None = None,
     *,
     deals: int | None = None,
@@ -89,19 +139,23 @@ def evaluate(
     control_variates: Switch = "auto",
     executor: Executor | None = None,
 ) -> Result:
-    """What `agent` wins at a table of copies of `opponent`.
+    """What `agent` wins at a table of copies of `opponent`. Both may be names.
+
+    A list of opponents is a fixed mixed table: they sit in that order, clockwise from the agent.
 
     `precision` is the half-width to aim for, in place of a number of `deals`. An `executor`
     changes only the time that it takes.
     """
     budget = Budget(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
-    return mean_of_runs([agent], opponent, resolve(rules, {}), budget, executor).results[0]
+    rules = rules_for(rules, [agent], opponent)
+    agents, table = [loaded(agent, rules)], loaded_opponent(opponent, rules)
+    return mean_of_runs(agents, table, rules, budget, executor).results[0]
 
 
 def compare(
-    first: tp.Agent,
-    second: tp.Agent,
-    opponent: tp.Agent,
+    first: Entrant,
+    second: Entrant,
+    opponent: Entrant | Sequence[Entrant],
     rules: tp.Rules | str | None = None,
     *,
     deals: int | None = None,
@@ -112,12 +166,14 @@ def compare(
 ) -> Comparison:
     """How much more `first` wins from `opponent` than `second` does, on the same deals."""
     budget = Budget(deals=deals, precision=precision, seed=seed, control_variates=control_variates)
-    return difference([first, second], opponent, resolve(rules, {}), budget, executor)
+    rules = rules_for(rules, [first, second], opponent)
+    agents = [loaded(first, rules), loaded(second, rules)]
+    return difference(agents, loaded_opponent(opponent, rules), rules, budget, executor)
 
 
 def difference(
-    agents: Sequence[tp.Agent],
-    opponent: tp.Agent,
+    agents: Sequence[AnyAgent],
+    opponent: Opponent,
     rules: tp.Rules,
     budget: Budget,
     executor: Executor | None = None,
@@ -132,8 +188,8 @@ def difference(
 
 
 def mean_of_runs(
-    agents: Sequence[tp.Agent],
-    opponent: tp.Agent,
+    agents: Sequence[AnyAgent],
+    opponent: Opponent,
     rules: tp.Rules,
     budget: Budget,
     executor: Executor | None = None,
@@ -166,8 +222,8 @@ def _play(
         return moments.estimate(figure(moments)).margin
 
     duels = _with_aivat(tuple(duels), budget, margin, executor)
-    moments = budget.measure(Panel(duels), margin, executor, progress)
-    return moments, tuple(result_of(duel, moments, place) for place, duel in enumerate(duels))
+    totals = budget.measure(Panel(duels), margin, executor, progress)
+    return totals.moments, tuple(result_of(duel, totals, place) for place, duel in enumerate(duels))
 
 
 def _with_aivat(
@@ -182,7 +238,7 @@ def _with_aivat(
     if auto and budget.deals_for(Panel(duels), margin, executor) * rules.players < WORTH_FITTING:
         return duels
     seed = stream(budget.seed, Purpose.PILOT, FITTING)
-    fitted = tuple(replace(d, aivat=fit_aivat(d.agent, d.opponent, rules, seed)) for d in duels)
+    fitted = tuple(replace(d, aivat=fit_aivat(d.agents, rules, seed)) for d in duels)
 
     def spread(candidates: tuple[Duel, ...]) -> float:
         moments = budget.pilot(Panel(candidates), TRIAL, executor)
@@ -191,15 +247,19 @@ def _with_aivat(
     return duels if auto and spread(duels) <= _WORTH_KEEPING * spread(fitted) else fitted
 
 
-def result_of(duel: Duel, moments: Moments, place: int) -> Result:
+def result_of(duel: Duel, totals: Totals, place: int) -> Result:
+    moments = totals.moments
     boots, firsts = (moments.mean(COLUMNS * place + column) for column in (BOOTS, FIRSTS))
     match = duel.rules.hands > 1
     return Result(
-        opponent=name_of(duel.opponent),
+        opponent=duel.opponent_name,
         **vars(moments.estimate(boots_a_hand(moments, place))),
         deals=moments.count,
         agent=name_of(duel.agent),
         control_variates=duel.aivat is not None,
         boots_a_match=moments.estimate(boots) if match else None,
         most_chips=moments.share(firsts) if match else None,
+        duplicate=isolated(duel.agents),
+        tally=totals.tallies[2 * place],
+        opponent_tally=totals.tallies[2 * place + 1],
     )

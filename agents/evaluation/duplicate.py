@@ -10,14 +10,11 @@ import teenpatti_env as tp
 from teenpatti_env.compiled import SITTING_OUT
 from teenpatti_env.core.seating import Decisions, Seating
 from teenpatti_env.core.tables import Flags, Rows
+from teenpatti_env.player import AnyAgent, seated
 from teenpatti_env.seeds import substream
 
 from ..policies.checks import SpotChecked
-from ..policies.function import seated
 from .stats import Numbers
-
-HERO = 1  # in a duel: the agent being measured, among copies of agent 0
-
 
 # An agent's columns. In a panel, or at mixed tables, the next agent's follow.
 BOOTS, HANDS, FIRSTS = range(3)
@@ -31,6 +28,7 @@ class Stream(IntEnum):
     ACTIONS = 1
     SPARE_CARDS = 2
     LINEUPS = 3
+    OWN_CARDS = 4
 
 
 class Block(NamedTuple):
@@ -46,27 +44,37 @@ class Block(NamedTuple):
         return tables
 
 
+def isolated(agents: Sequence[AnyAgent]) -> bool:
+    """Whether these agents may meet a deal again without recognising it."""
+    return all(agent.isolated for agent in agents if isinstance(agent, tp.Player))
+
+
 class DuplicateBatch(Seating):
     """A table for each deal and seat: row `deal * players + turn`.
 
     `lineups` gives each deal's agents by seat, and they move one seat along at each turn.
-    Without it, agent `HERO` plays copies of agent 0.
+    Without it, the last agent is the hero, and the others follow it round the table, over and
+    over if they are too few. Unless all are `isolated`, each turn has cards of its own.
     """
 
     def __init__(
-        self, agents: Sequence[tp.Agent], rules: tp.Rules, block: Block, lineups: Rows | None = None
+        self, agents: Sequence[AnyAgent], rules: tp.Rules, block: Block, lineups: Rows | None = None
     ) -> None:
         self.players = players = rules.players
         self.rows = np.arange(block.deals * players)
-        self.checked = [SpotChecked(seated(agent, rules)) for agent in agents]
-        tables = block.dealt(rules).take(self.rows // players)
-        super().__init__(tables, self.checked, block.rng(Stream.ACTIONS), heroes=lineups is None)
+        ready = [seated(agent, rules) for agent in agents]
+        checked = [each if isinstance(each, tp.Player) else SpotChecked(each) for each in ready]
+        if isolated(agents):
+            tables = block.dealt(rules).take(self.rows // players)
+        else:
+            tables = Block(block.seed, len(self.rows)).dealt(rules)
+        super().__init__(tables, checked, block.rng(Stream.ACTIONS), heroes=lineups is None)
         self.hero[:] = self.rows % players
         if lineups is None:
-            self.agent_at[self.rows, self.hero] = HERO
-        else:
-            places = np.arange(players) - self.hero[:, None]
-            self.agent_at[:] = lineups[self.rows[:, None] // players, places]
+            others = len(agents) - 1
+            lineups = np.tile([others, *np.arange(players - 1) % others], (block.deals, 1))
+        places = np.arange(players) - self.hero[:, None]
+        self.agent_at[:] = lineups[self.rows[:, None] // players, places]
         self.hands = np.full(self.agent_at.shape, float(rules.hands == 1))
         """How many hands each seat was dealt into."""
         self._counted = np.zeros(len(self.rows), np.int64)
@@ -74,8 +82,9 @@ class DuplicateBatch(Seating):
 
     def play_out(self, watch: Callable[[Decisions], None] | None = None) -> None:
         self.advance(self.rows, watch)
-        for agent in self.checked:
-            agent.check()
+        for agent in self.agents:
+            if isinstance(agent, SpotChecked):
+                agent.check()
 
     def play(self, rows: Rows, actions: Rows) -> Flags:
         hand_ended = super().play(rows, actions)

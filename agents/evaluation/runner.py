@@ -5,22 +5,23 @@ import multiprocessing
 import operator
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal, Protocol, get_args
+from typing import Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
+from teenpatti_env.player import AnyAgent, Tally, added
 from teenpatti_env.seeds import substream
 
 from ..seeds import Purpose, stream
-from .duplicate import Block
+from .duplicate import Block, Stream, isolated
 from .stats import Moments, Numbers
 
 MAX_WORKERS = 1024
@@ -31,12 +32,33 @@ OnProgress = Callable[[float], None]
 """Is told the share of the deals that have been played."""
 
 
+class Scores(NamedTuple):
+    figures: Numbers
+    """`(deals, columns)`: a row for each deal."""
+    tallies: tuple[Tally, ...] = ()
+    """For each duel, its agent's and then its opponents'."""
+
+
+@dataclass(frozen=True)
+class Totals:
+    """`Scores`, summed up."""
+
+    moments: Moments
+    tallies: tuple[Tally, ...]
+
+    def __add__(self, other: "Totals") -> "Totals":
+        pairs = zip(self.tallies, other.tallies, strict=True)
+        return Totals(self.moments + other.moments, tuple(map(added, pairs)))
+
+
 class Contest(Protocol):
+    @property
+    def agents(self) -> Sequence[AnyAgent]: ...
+
     @property
     def rules(self) -> tp.Rules: ...
 
-    def play(self, block: Block) -> Numbers:
-        """`(deals, columns)`: a row of figures for each deal."""
+    def play(self, block: Block) -> Scores: ...
 
 
 @dataclass(frozen=True)
@@ -49,8 +71,18 @@ class Panel:
     def rules(self) -> tp.Rules:
         return self.contests[0].rules
 
-    def play(self, block: Block) -> Numbers:
-        return np.hstack([contest.play(block) for contest in self.contests])
+    @property
+    def agents(self) -> Sequence[AnyAgent]:
+        return [agent for contest in self.contests for agent in contest.agents]
+
+    def play(self, block: Block) -> Scores:
+        scores = []
+        for place, contest in enumerate(self.contests):
+            # A player that might recognise a deal from another contest gets other deals.
+            own = Block(substream(block.seed, Stream.OWN_CARDS, place), block.deals)
+            scores.append(contest.play(block if isolated(contest.agents) else own))
+        tallies = tuple(tally for each in scores for tally in each.tallies)
+        return Scores(np.hstack([each.figures for each in scores]), tallies)
 
 
 def block_size(rules: tp.Rules) -> int:
@@ -64,16 +96,16 @@ def measure(
     deals: int,
     executor: Executor | None = None,
     progress: OnProgress | None = None,
-) -> Moments:
+) -> Totals:
     starts = range(0, deals, block_size(contest.rules))
     each = min(max(len(starts) // _JOBS_WANTED, 1), _MOST_BLOCKS_A_JOB)
     jobs = (starts[first : first + each] for first in range(0, len(starts), each))
 
-    def blocks() -> Iterator[Moments]:
+    def blocks() -> Iterator[Totals]:
         played = 0
         for job in _in_order(executor, contest, seed, deals, jobs):
             yield from job
-            played += sum(block.count for block in job)
+            played += sum(block.moments.count for block in job)
             if progress:
                 progress(played / deals)
 
@@ -87,11 +119,11 @@ def _in_order(
     seed: np.random.SeedSequence,
     deals: int,
     jobs: Iterator[range],
-) -> Iterator[list[Moments]]:
+) -> Iterator[list[Totals]]:
     if executor is None:
         yield from (_play(contest, seed, deals, job) for job in jobs)
         return
-    waiting: deque[Future[list[Moments]]] = deque()
+    waiting: deque[Future[list[Totals]]] = deque()
     try:
         for job in jobs:
             waiting.append(executor.submit(_work, contest, seed, deals, job))
@@ -104,15 +136,15 @@ def _in_order(
             future.cancel()
 
 
-def _work(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Moments]:
+def _work(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Totals]:
     with threadpool_limits(1, "blas"):  # more threads would round differently
         return _play(contest, seed, deals, job)
 
 
-def _play(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Moments]:
+def _play(contest: Contest, seed: np.random.SeedSequence, deals: int, job: range) -> list[Totals]:
     size = job.step
     blocks = (Block(substream(seed, start // size), min(size, deals - start)) for start in job)
-    return [Moments.of(contest.play(block)) for block in blocks]
+    return [Totals(Moments.of(figures), tallies) for figures, tallies in map(contest.play, blocks)]
 
 
 @contextmanager
@@ -183,7 +215,7 @@ class Budget:
         margin: Margin,
         executor: Executor | None,
         progress: OnProgress | None,
-    ) -> Moments:
+    ) -> Totals:
         deals = self.deals_for(contest, margin, executor)
         seed = stream(self.seed, Purpose.EVALUATION, RESULTS)
         return measure(contest, seed, deals, executor, progress)
@@ -201,4 +233,4 @@ class Budget:
 
     def pilot(self, contest: Contest, use: int, executor: Executor | None) -> Moments:
         deals = 8192 if contest.rules.hands == 1 else default_deals(contest.rules)
-        return measure(contest, stream(self.seed, Purpose.PILOT, use), deals, executor)
+        return measure(contest, stream(self.seed, Purpose.PILOT, use), deals, executor).moments

@@ -13,10 +13,11 @@ import teenpatti_env as tp
 from teenpatti_env.agent import name_of
 from teenpatti_env.checks import whole_number
 from teenpatti_env.compiled import strength_name
-from teenpatti_env.rules import resolve
 from teenpatti_env.variants import VARIANTS
 
+from ..loading import loaded
 from ..seeds import Purpose, stream
+from .duels import Duel, Entrant, loaded_opponent, rules_for
 from .duplicate import Block
 from .runner import STYLE, default_deals
 from .stats import Estimate
@@ -73,29 +74,36 @@ class Style:
 
 
 def style(
-    agent: tp.Agent,
-    opponents: Sequence[tp.Agent],
+    agent: Entrant,
+    opponents: Entrant | Sequence[Entrant | Sequence[Entrant]],
     rules: tp.Rules | str | None = None,
     *,
     deals: int | None = None,
     seed: int = 0,
 ) -> Style:
-    """Watch `deals` against each opponent, all taken together."""
-    rules = resolve(rules, {})
-    if not opponents:
+    """Watch `deals` against each opponent, all taken together. An inner list is a mixed table."""
+    tables: Sequence[Any] = (
+        opponents
+        if isinstance(opponents, Sequence) and not isinstance(opponents, str)
+        else [opponents]
+    )
+    if not tables:
         raise ValueError("style needs at least one opponent")
+    rules = rules_for(rules, [agent, *tables], tables[0])
+    hero = loaded(agent, rules)
+    duels = [Duel(hero, loaded_opponent(table, rules), rules) for table in tables]
     deals = default_deals(rules) // 5 if deals is None else deals
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     with threadpool_limits(1, "blas"):
         traces = [
-            Trace(agent, opponent, rules, Block(stream(seed, Purpose.EVALUATION, STYLE, n), deals))
-            for n, opponent in enumerate(opponents)
+            Trace(duel, Block(stream(seed, Purpose.EVALUATION, STYLE, n), deals))
+            for n, duel in enumerate(duels)
         ]
     endings, answers = pooled(traces, "endings"), pooled(traces, "answers")
     blind = np.bincount(np.minimum(endings["blind_bets"], MOST_BLIND))
     seats = [f"seat {seat}" for seat in range(rules.players)]
     return Style(
-        agent=name_of(agent),
+        agent=name_of(hero),
         hands=len(endings["boots"]),
         blind_rounds=tuple((blind / blind.sum()).tolist()),
         rates=_rates(pooled(traces, "turns")),

@@ -9,12 +9,13 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.agent import name_of
-from teenpatti_env.rules import resolve
+from teenpatti_env.player import AnyAgent
 
-from .duels import Duel, Result, boots_a_hand, result_of
+from ..loading import loaded
+from .duels import Duel, Entrant, Result, boots_a_hand, result_of, rules_for
 from .duplicate import COLUMNS, HANDS, Block, DuplicateBatch, Stream
-from .runner import Budget, OnProgress, Panel
-from .stats import Estimate, Figure, Moments, Numbers, average
+from .runner import Budget, OnProgress, Panel, Scores
+from .stats import Estimate, Figure, Moments, average
 
 MAX_AGENTS = 24  # the sums of a tournament grow with the fourth power of this
 
@@ -44,10 +45,10 @@ class Tournament:
 class MixedTables:
     """For each deal, a table drawn from all the agents. None sits twice until all have sat."""
 
-    agents: tuple[tp.Agent, ...]
+    agents: tuple[AnyAgent, ...]
     rules: tp.Rules
 
-    def play(self, block: Block) -> Numbers:
+    def play(self, block: Block) -> Scores:
         count, players, rng = len(self.agents), self.rules.players, block.rng(Stream.LINEUPS)
         queues = rng.permuted(np.tile(np.arange(count), (block.deals, 1)), axis=1)
         lineups = rng.permuted(queues[:, np.arange(players) % count], axis=1)
@@ -55,11 +56,11 @@ class MixedTables:
         batch.play_out()
         figures = np.zeros((len(batch.rows), count, COLUMNS))
         np.add.at(figures, (batch.rows[:, None], batch.agent_at), batch.figures())
-        return batch.by_deal(figures).reshape(block.deals, -1)
+        return Scores(batch.by_deal(figures).reshape(block.deals, -1))
 
 
 def tournament(
-    agents: Sequence[tp.Agent],
+    agents: Sequence[Entrant],
     rules: tp.Rules | str | None = None,
     *,
     deals: int | None = None,
@@ -69,11 +70,14 @@ def tournament(
 ) -> Tournament:
     """All pairs and mixed tables play the same deals. `precision` is for the widest pair."""
     budget = Budget(deals=deals, precision=precision, seed=seed)
-    return hold(agents, resolve(rules, {}), budget, executor)
+    if isinstance(agents, str):
+        raise ValueError(f"a tournament needs a list of agents, not the one name {agents!r}")
+    rules = rules_for(rules, agents)
+    return hold([loaded(agent, rules) for agent in agents], rules, budget, executor)
 
 
 def hold(
-    agents: Sequence[tp.Agent],
+    agents: Sequence[AnyAgent],
     rules: tp.Rules,
     budget: Budget,
     executor: Executor | None = None,
@@ -88,7 +92,8 @@ def hold(
         return max(moments.estimate(boots_a_hand(moments, n)).margin for n in range(len(duels)))
 
     panel = Panel((*duels, MixedTables(tuple(agents), rules)))
-    moments = budget.measure(panel, widest, executor, progress)
+    totals = budget.measure(panel, widest, executor, progress)
+    moments = totals.moments
     if not moments.means[HANDS::COLUMNS].all():
         raise ValueError(f"{moments.count} deals are too few to seat all {count} agents")
 
@@ -110,7 +115,7 @@ def hold(
     ]
     return Tournament(
         tuple(sorted(standings, key=lambda standing: -standing.cross_play.mean)),
-        tuple(result_of(duel, moments, place) for place, duel in enumerate(duels)),
+        tuple(result_of(duel, totals, place) for place, duel in enumerate(duels)),
     )
 
 

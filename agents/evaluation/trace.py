@@ -9,19 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
+from teenpatti_env.agent import name_of
 from teenpatti_env.compiled import BETTING
 from teenpatti_env.core.game import Game
 from teenpatti_env.core.seating import Decisions
 from teenpatti_env.core.tables import Flags, Rows
 
-from .duplicate import HERO, Block, DuplicateBatch
+from .duels import Duel
+from .duplicate import Block, DuplicateBatch
 
 Columns = dict[str, NDArray[Any]]
 
 
 class Trace(DuplicateBatch):
-    def __init__(self, agent: tp.Agent, opponent: tp.Agent, rules: tp.Rules, block: Block) -> None:
-        super().__init__([opponent, agent], rules, block)
+    def __init__(self, duel: Duel, block: Block) -> None:
+        super().__init__(duel.agents, duel.rules, block)
+        self.duel = duel
         self._start = self.tables.take(self.rows)
         self._parts: dict[str, list[Columns]] = defaultdict(list)
         self._blind_bets = np.zeros(len(self.rows), np.int64)
@@ -80,7 +83,7 @@ class Trace(DuplicateBatch):
             accepted=(actions == tp.Action.ACCEPT)[answered],
             hero_ahead=(asker_wins == (asker == hero))[answered],
         )
-        turn = (actions < tp.Action.ACCEPT) & (decisions.agent == HERO)
+        turn = (actions < tp.Action.ACCEPT) & (decisions.seats == hero)
         rows, hero, actions = rows[turn], hero[turn], actions[turn]
         seen = table.betting.seen[rows, hero] != 0
         self._blind_bets[rows] += ~seen & np.isin(actions, [tp.Action.CHAAL, tp.Action.RAISE])
@@ -133,10 +136,10 @@ def _told(trace: Trace, place: int) -> Notable:
     hand = next(game.played(int(trace.endings["hand"][place])))
     cards = hand.deal.split(" | ")
     turn_up = cards.pop() if len(cards) > rules.players else None
-    names = [trace.checked[agent].name for agent in trace.agent_at[row]]
+    names = [name_of(trace.agents[agent]) for agent in trace.agent_at[row]]
     return Notable(
         boots=float(trace.endings["boots"][place]),
-        opponent=trace.checked[1 - HERO].name,
+        opponent=trace.duel.opponent_name,
         seat=int(trace.hero[row]),
         hands=tuple(f"{own} ({tp.hand_name(own, rules, turn_up)})" for own in cards),
         turn_up=turn_up,

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import teenpatti_env as tp
-from teenpatti_env.agent import ask
+from teenpatti_env.player import advice
 from teenpatti_env.rendering.ansi import aligned, news_lines, table_lines
 from teenpatti_env.rendering.replay import latest_views
 from teenpatti_env.text.phrases import legal_text
@@ -119,8 +119,7 @@ class Dialogue:
         return []
 
     def _hint(self, view: tp.View) -> str:
-        observation, mask = self._match.game.observe(PERSON)
-        probabilities = ask(self._adviser.agent, observation[None], mask[None])[0]
+        probabilities = advice(self._adviser.agent, view)
         likeliest = sorted(view.legal, key=lambda action: -probabilities[action])
         moves = ", ".join(
             f"{action.name.lower()} {probabilities[action]:.0%}" for action in likeliest

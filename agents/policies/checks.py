@@ -32,7 +32,7 @@ _ROUNDING = 1e-3  # a network's sums differ a little with the size of the batch
 class SpotChecked:
     """Keeps a few of an agent's answers, to put the same questions again later.
 
-    One object sees a deal from every seat, so an agent with a memory could know hidden cards.
+    One object sees a deal from every seat, so a policy with a memory could know hidden cards.
     """
 
     def __init__(self, agent: tp.Agent) -> None:
@@ -59,5 +59,6 @@ class SpotChecked:
         if np.abs(ask(self.agent, observation, mask) - before).max() > _ROUNDING:
             raise ValueError(
                 f"agent {self.name} answered the same observation in two ways: its answers must"
-                " not depend on row order, earlier calls or chance (to mix, return probabilities)"
+                " not depend on row order, earlier calls or chance (to mix, return probabilities;"
+                " to remember, subclass Player)"
             )

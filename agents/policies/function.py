@@ -1,9 +1,7 @@
 """Agents written as a plain function of one seat's situation."""
 
 import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import import_module
@@ -14,16 +12,17 @@ from numpy.typing import ArrayLike
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
+from teenpatti_env.agent import Choice, blamed, fill
 from teenpatti_env.cards import card_name, card_names
 from teenpatti_env.compiled import Observation
 from teenpatti_env.core.tables import Floats, Masks
 from teenpatti_env.core.view import CardNames, Status
-from teenpatti_env.rules import A23, MAX_PLAYERS
+from teenpatti_env.rules import A23, MAX_PLAYERS, resolve
 from teenpatti_env.variants import VARIANTS
 
 from .checks import checked_batch
 
-Choice = tp.Action | int | Mapping[tp.Action, float] | Sequence[float]
+_SCALE = 1000
 
 
 def bot(function: Callable[[tp.Situation], Choice]) -> "Bot":
@@ -38,26 +37,38 @@ def bot(function: Callable[[tp.Situation], Choice]) -> "Bot":
 class Bot:
     function: Callable[[tp.Situation], Choice]
     name: str
-    boot: int = tp.Rules().boot
-    """The one rule that is not in an observation. `load` and evaluation set it."""
+    boot: int | None = None
+    """The one rule that is not in an observation. Whatever seats an agent calls `for_rules`."""
 
     def __call__(self, situation: tp.Situation) -> Choice:
         return self.function(situation)
 
+    def for_rules(self, rules: tp.Rules | str) -> "Bot":
+        return replace(self, boot=resolve(rules, {}).boot)
+
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
-        probabilities = np.zeros(action_mask.shape, np.float32)
-        views = list(situations(observation, action_mask, self.boot)) if len(probabilities) else []
+        views = (
+            list(situations(observation, action_mask, self.boot or 1)) if len(observation) else []
+        )
+        probabilities = self._answers(views)
+        # With no boot to go by, it can answer only if a small one and a large one agree.
+        if self.boot is None:
+            larger = self._answers([_scaled(view, _SCALE) for view in views])
+            if not np.allclose(probabilities, larger, atol=1e-6, equal_nan=True):
+                raise ValueError(
+                    f"agent {self.name}'s answer may depend on the boot, which is not in an"
+                    " observation: call .for_rules(rules).probabilities(...)"
+                )
+        return probabilities
+
+    def _answers(self, views: list[tp.Situation]) -> Floats:
+        probabilities = np.zeros((len(views), ACTIONS), np.float32)
         with blamed(f"agent {self.name}"):
             choices = [self.function(view) for view in views]
         for row, choice in zip(probabilities, choices, strict=True):
-            try:
-                _fill(row, choice)
-            except (TypeError, ValueError):
-                raise ValueError(
-                    f"agent {self.name} returned {choice!r:.60}, not an action,"
-                    f" a dict from actions to probabilities, or {ACTIONS} probabilities"
-                ) from None
+            if complaint := fill(row, choice):
+                raise ValueError(f"agent {self.name} {complaint}")
         return probabilities
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,39 +80,22 @@ class Bot:
         return Bot, (self.function, self.name, self.boot)
 
 
-def _from_module(module: str, attribute: str, name: str, boot: int) -> Bot:
+def _from_module(module: str, attribute: str, name: str, boot: int | None) -> Bot:
     return Bot(getattr(import_module(module), attribute).function, name, boot)
 
 
-def _fill(probabilities: Floats, choice: Any) -> None:
-    if isinstance(choice, int | np.integer) and not isinstance(choice, bool):
-        probabilities[tp.Action(int(choice))] = 1
-    elif isinstance(choice, Mapping):
-        for action, chance in choice.items():
-            probabilities[tp.Action(action)] = chance
-    elif np.shape(choice) == (ACTIONS,):
-        probabilities[:] = choice
-    else:
-        raise TypeError
-
-
-def seated(agent: tp.Agent, rules: tp.Rules) -> tp.Agent:
-    """The agent, ready for these rules."""
-    if not isinstance(agent, tp.Agent):
-        raise ValueError(f"{agent!r:.60} is not an agent: load it, or decorate it with @bot")
-    return replace(agent, boot=rules.boot) if isinstance(agent, Bot) else agent
-
-
-@contextmanager
-def blamed(culprit: str) -> Iterator[None]:
-    """Turn a failure in a user's code into one line that says where it was."""
-    try:
-        yield
-    except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        ours = frame.filename.startswith("<") or isinstance(error, SyntaxError)
-        place = "" if ours else f" ({frame.filename}, line {frame.lineno})"
-        raise ValueError(f"{culprit} raised {type(error).__name__}: {error}{place}") from error
+def _scaled(view: tp.Situation, factor: int) -> tp.Situation:
+    """The same situation with every amount of chips multiplied."""
+    rules = view.rules
+    return replace(
+        view,
+        rules=replace(rules, boot=rules.boot * factor, chips=rules.chips and rules.chips * factor),
+        pot=view.pot * factor,
+        stake=view.stake * factor,
+        chips=view.chips and tuple(each * factor for each in view.chips),
+        paid=tuple(each * factor for each in view.paid),
+        prices=tuple(each * factor for each in view.prices),
+    )
 
 
 _STATUSES: tuple[Status, ...] = ("sitting out", "betting", "all-in", "packed")

@@ -11,9 +11,9 @@ import teenpatti_env as tp
 from teenpatti_env.agent import ask
 from teenpatti_env.checks import whole_number
 from teenpatti_env.core.tables import Floats, Rows
+from teenpatti_env.player import policy
 
 from ..policies.checks import SpotChecked
-from ..policies.function import seated
 from ..policies.tabular import CHOICES, Strategy, betting_keys, hand_keys, rounded
 from .hands import PARTS, Hands
 from .showdown import against_every_hand
@@ -142,7 +142,7 @@ class TwoPlayerGame:
 
     def table_of(self, agent: tp.Agent) -> Floats:
         """Ask an agent what it does everywhere."""
-        table, checked = self.new_table(), SpotChecked(seated(agent, self.rules))
+        table, checked = self.new_table(), SpotChecked(policy(agent, self.rules, "the solver"))
         masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
         for node, mask in enumerate(masks):
             rows = self.observations(node)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import teenpatti_env as tp
+from teenpatti_env.player import policy
 
 from ..policies.network import Network
 from ..ranges.buckets import is_bucketed
@@ -26,6 +27,7 @@ def train_attacker(
     target: tp.Agent, rules: tp.Rules, settings: Settings, report: Callable[[Progress], None]
 ) -> tuple[Network, Progress]:
     """The attacker takes one seat, a different one from hand to hand."""
+    target = policy(target, rules, "exploit")
     bucketed = target if is_bucketed(target) else None
     if bucketed:
         settings = replace(settings, hidden=tuple(bias.size for _, bias in bucketed.layers[:-1]))

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.checks import require
+from teenpatti_env.player import policy
 
 from ..loading import load
 from ..storage import runs
@@ -125,6 +126,8 @@ def self_play(
     rules: tp.Rules, settings: Settings, distributed: Distributed, league: League
 ) -> SelfPlay:
     settings = settings.for_rules(rules)
+    for opponent in league.members if settings.method == "ranges" else ():
+        policy(opponent, rules, "training by ranges, unlike --method ppo,")
     method = RangeLearner if settings.method == "ranges" else PPO
     return method(rules, settings, distributed, league)
 

@@ -1,7 +1,7 @@
 """One table that remembers its episode."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..actions import ACTIONS, IllegalAction
+from ..actions import ACTIONS, Action, IllegalAction
 from ..checks import whole_number
 from ..engine import calls
 from ..engine.calls import refusal
@@ -18,16 +18,17 @@ from ..engine.fields import OBSERVATION, OBSERVATION_SIZE
 from ..engine.ranking import ranking
 from ..engine.records import columns
 from ..engine.setup import Records, new_tables, take
-from ..engine.table import HAND, TABLE, Hand, Table
+from ..engine.table import HAND, TABLE, Table
 from ..rules import MAX_PLAYERS, Rules
 from ..seeds import Seed, seed_sequence
 from . import view_builder
 from .redeal import redeal, redeal_tables
 from .state import states
 from .view import Move, Outcome, View
-from .view_builder import Logged
+from .view_builder import Moves, OpenHand
 
 _ONLY_ROW = np.zeros(1, np.int64)
+_ACCEPT = int(Action.ACCEPT)
 _SEATS = [np.array([seat], np.int64) for seat in range(MAX_PLAYERS)]
 
 
@@ -50,17 +51,19 @@ class Game:
         self.over = False
         self._ranking = ranking(rules)
         self._no_deals = self._fixed = parse_deals([], rules)
-        self._log: list[Logged] = []
-        self._earlier: list[tuple[bytes, tuple[Logged, ...]]] = []
+        self._log: list[Move] = []
+        self._earlier: list[tuple[bytes, Moves]] = []
         self._adopt(new_tables(1, rules, seed))
 
     @classmethod
-    def from_table(cls, records: Records, rules: Rules, fixed: NDArray[np.int8]) -> "Game":
-        """Carry on from a table at the start of its episode."""
+    def from_table(
+        cls, records: Records, rules: Rules, fixed: NDArray[np.int8], moves: Sequence[Move] = ()
+    ) -> "Game":
+        """Carry on from a table whose hand has had these `moves`. Earlier hands are unknown."""
         game = cls(rules, 0)
         records["last_hand"] = np.zeros(1, HAND)  # it belongs to the episode before
         game._adopt(records)
-        game._fixed = fixed
+        game._fixed, game._log = fixed, list(moves)
         game.seat = int(columns(records[0], Table).seat)
         return game
 
@@ -82,7 +85,11 @@ class Game:
         following, paid = calls.play_one(self._records, action)
         if following == calls.REFUSED:
             raise IllegalAction(refusal(self._records, 0, action))
-        self._log.append((self.seat, action, paid))
+        loser = None
+        if action == _ACCEPT:
+            beaten_by = columns(self._records[0], Table).hand.beaten_by
+            loser = view_builder.sideshow_loser(beaten_by, self._log[-1].seat, self.seat)
+        self._log.append(view_builder.move(self.seat, action, paid, loser))
         if following >= 0:
             self.seat = following
             return None
@@ -117,26 +124,31 @@ class Game:
 
     def view(self, seat: int, open_cards: bool = False) -> View:
         """What a seat knows; with `open_cards`, as if every hand lay face up."""
-        return view_builder.view(
-            self._records, self.rules, self._checked(seat), self._log, open_cards
-        )
+        seat, last_hand = self._checked(seat), None
+        if self.hands_ended:
+            hand, moves = next(self._hands(self.hands_ended - 1))
+            last_hand = hand.outcome(seat, moves, open_cards)
+        table, pasts = (self._records, self.rules, _ONLY_ROW), [(tuple(self._log), last_hand)]
+        return next(view_builder.views(*table, _SEATS[seat], pasts, open_cards))
 
     def endings(self, seat: int, start: int = 0, open_cards: bool = False) -> Iterator[View]:
         """A seat's view of the last moment of each hand that has ended, from the `start`th."""
-        now, players = self.view(seat, open_cards), self.rules.players
-        ended = max(self.hands_ended - start, 0)
-        winnings = np.array(now.winnings)
+        seat, table = self._checked(seat), columns(self._records, Table)
+        ended, winnings = (
+            max(self.hands_ended - start, 0),
+            view_builder.winnings(table, self.rules)[0],
+        )
         for hand, _ in islice(self._hands(start), ended):
-            winnings -= (hand.won - hand.paid)[:players]
-        for number, (hand, log) in enumerate(islice(self._hands(start), ended), start + 1):
-            winnings += (hand.won - hand.paid)[:players]
-            yield view_builder.ending(now, hand, number, log, tuple(winnings.tolist()), open_cards)
+            winnings -= hand.net
+        first = int(table.hands_played[0]) - ended + 1
+        for number, (hand, moves) in enumerate(islice(self._hands(start), ended), first):
+            winnings += hand.net
+            gained = tuple(winnings.tolist())
+            yield view_builder.ending(hand, self.rules, seat, number, moves, gained, open_cards)
 
     def information_state(self, seat: int) -> str:
         seat = self._checked(seat)
-        hands = [
-            view_builder.recollection(hand, self.rules, seat, log) for hand, log in self._hands()
-        ]
+        hands = [view_builder.recollection(hand, seat, moves) for hand, moves in self._hands()]
         return "\n".join([f"seat {seat}", *hands])
 
     def state(self) -> NDArray[np.float32]:
@@ -145,11 +157,8 @@ class Game:
 
     def played(self, start: int = 0) -> Iterator[PlayedHand]:
         """The episode's hands from the `start`th, counted from 0, the one in play included."""
-        for hand, log in self._hands(start):
-            outcome = view_builder.outcome(hand, self.rules, 0, open_cards=True)
-            yield PlayedHand(
-                view_builder.deal(hand, self.rules), view_builder.moves(hand, log), outcome
-            )
+        for hand, moves in self._hands(start):
+            yield PlayedHand(hand.deal, moves, hand.outcome(0, moves, open_cards=True))
 
     def redealt(self, seat: int, seed: Seed = None) -> "Game":
         """A copy in which all that `seat` cannot know, in any hand, is dealt afresh."""
@@ -167,10 +176,10 @@ class Game:
                 game._records["last_hand"] = hands[-1]
         return game
 
-    def _hands(self, start: int = 0) -> Iterator[tuple[Hand, tuple[Logged, ...]]]:
+    def _hands(self, start: int = 0) -> Iterator[tuple[OpenHand, Moves]]:
         earlier = (self._earlier[index] for index in range(start, len(self._earlier)))
         for hand, log in chain(earlier, [(self._hand.tobytes(), tuple(self._log))]):
-            yield columns(np.frombuffer(hand, HAND)[0], Hand), log
+            yield view_builder.open_hands(np.frombuffer(hand, HAND), self.rules)[0], log
 
     def _checked(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.players - 1)

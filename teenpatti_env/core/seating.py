@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent import Agent, ask, sample_actions
+from ..agent import ask, sample_actions
 from ..engine.table import SITTING_OUT
+from ..player import AnyAgent, Player, Tally, added, seated
+from .players import SeatedPlayers
 from .tables import Flags, Floats, Masks, Rows, Tables
 
 CALLER = -1  # in a seating: the caller plays this seat
@@ -28,21 +30,46 @@ class Decisions(NamedTuple):
 class Seating:
     """Who sits where at `tables`, which must not reset by themselves.
 
+    Players sit down when a table first moves after a restart, as `agent_at` then says. From
+    there on, every move must go through `play`.
+
     With `heroes`, one seat at each table is the only one whose result matters. Once it is broke
     nothing can change that, so the others do not play on.
     """
 
     def __init__(
-        self, tables: Tables, agents: Sequence[Agent], rng: np.random.Generator, heroes: bool = True
+        self,
+        tables: Tables,
+        agents: Sequence[AnyAgent],
+        rng: np.random.Generator,
+        heroes: bool = True,
     ) -> None:
         self.tables = tables
-        self.agents = list(agents)
+        self._players: SeatedPlayers | None = None
+        self.agents = agents
         self.rng = rng
         self.hero = np.zeros(len(tables), np.int64)
         self.agent_at = np.zeros((len(tables), tables.rules.players), np.int64)
         self.earned = np.zeros(self.agent_at.shape)
         """Each seat's rewards, added up until the caller clears them."""
         self._leave_when_broke = heroes and tables.rules.chips is not None
+
+    @property
+    def agents(self) -> Sequence[AnyAgent]:
+        """Policies and players, by the numbers that `agent_at` holds."""
+        return self._agents
+
+    @agents.setter
+    def agents(self, agents: Sequence[AnyAgent]) -> None:
+        self._agents = [seated(agent, self.tables.rules) for agent in agents]
+        if not any(isinstance(agent, Player) for agent in self._agents):
+            self._players = None
+        elif self._players is None:
+            self._players = SeatedPlayers(self.tables)
+
+    def tally(self, seats: Flags) -> Tally:
+        """The sum of the tallies of the players that `seats`, `(tables, seats)`, marks."""
+        return added(self._players.tallies(seats) if self._players else [])
 
     def finished(self, rows: Rows) -> Flags:
         table = self.tables.columns
@@ -53,7 +80,10 @@ class Seating:
 
     def play(self, rows: Rows, actions: Rows) -> Flags:
         """Play an action at each of these tables. Returns which of them ended a hand."""
-        rewards, hand_ended, terminated = self.tables.play(rows, actions, check=False)
+        if self._players:
+            rewards, hand_ended, terminated = self._seated(rows).play(rows, actions)
+        else:
+            rewards, hand_ended, terminated = self.tables.play(rows, actions, check=False)
         if len(ended := rows[hand_ended]):
             self.earned[ended] += rewards[hand_ended]
             if self.tables.rules.reward == "win":
@@ -80,8 +110,16 @@ class Seating:
             its_turn = acting == number
             its_rows = rows[its_turn]
             seats, observation, mask = self.tables.observe_at(its_rows, check=False)
-            probabilities = ask(self.agents[number], observation, mask)
+            if isinstance(agent := self._agents[number], Player):
+                probabilities = self._seated(its_rows).probabilities(agent, its_rows, seats, mask)
+            else:
+                probabilities = ask(agent, observation, mask)
             actions[its_turn] = drawn = sample_actions(probabilities, self.rng)
             if watch:
                 watch(Decisions(number, its_rows, seats, observation, mask, probabilities, drawn))
         return actions
+
+    def _seated(self, rows: Rows) -> SeatedPlayers:
+        assert self._players
+        self._players.sit(rows, self._agents, self.agent_at, self.rng)
+        return self._players

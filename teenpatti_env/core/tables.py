@@ -23,7 +23,7 @@ from . import view_builder
 from .game import Game
 from .redeal import fits_sideshows, place_cards, redeal_tables
 from .state import states
-from .view import Outcome
+from .view import Move, Outcome
 
 MAX_TABLES = 1 << 24
 
@@ -79,6 +79,8 @@ class Tables:
         self._fixed = np.zeros((count, 0, cards_in_deal(self.rules)), np.int8)
         self._all = np.arange(count)
         self._followed: dict[int, list[Game]] = {}
+        self.episodes = np.zeros(count, np.int64)
+        """How many times each table has been reset or restarted. Autoreset is not counted."""
         self.started = False
         """Whether the tables have been reset."""
 
@@ -138,9 +140,12 @@ class Tables:
 
     def last_hand(self, index: int, seat: int) -> Outcome | None:
         """How the latest hand at a table ended, as a seat there saw it."""
-        table = columns(self._records[whole_number("index", index, 0, len(self) - 1)], Table)
+        row = whole_number("index", index, 0, len(self) - 1)
         seat = whole_number("seat", seat, 0, self.rules.players - 1)
-        return view_builder.outcome(table.last_hand, self.rules, seat)
+        ended = [game for game in self._followed.get(row, [])[-2:] if game.hands_ended]
+        moves = next(ended[-1].played(ended[-1].hands_ended - 1)).moves if ended else ()
+        (hand,) = view_builder.open_hands(self._records["last_hand"][row : row + 1], self.rules)
+        return hand.outcome(seat, moves)
 
     def take(self, index: ArrayLike) -> "Tables":
         """Copies of these tables, repeats allowed. Each goes on as its original would."""
@@ -150,6 +155,7 @@ class Tables:
         vars(taken).update(vars(self))
         taken._records, taken._fixed = take(self._records, rows), self._fixed[rows]
         taken._all, taken._followed = np.arange(len(rows)), {}
+        taken.episodes = self.episodes[rows]
         return taken
 
     def redealt(self, seats: ArrayLike | None = None, seed: Seed = None) -> "Tables":
@@ -288,6 +294,7 @@ class Tables:
         if stacks is not None:
             calls.deal_with_stacks(self._records, rows, stacks, self._ranking, self._fixed)
         self.started = True
+        self.episodes[rows] += 1
         for row, games in self._followed.items():
             if row in rows:
                 games.append(self._game(row))
@@ -318,9 +325,9 @@ class Tables:
             raise ValueError(f"a table's stacks must add up to {total:,}, with two above the boot")
         return chips
 
-    def _game(self, row: int) -> Game:
+    def _game(self, row: int, moves: Sequence[Move] = ()) -> Game:
         records = take(self._records, np.array([row]))
-        return Game.from_table(records, self.rules, self._fixed[row].copy())
+        return Game.from_table(records, self.rules, self._fixed[row].copy(), moves)
 
     def _rows(self, where: ArrayLike | None) -> Rows:
         if where is None:

@@ -1,7 +1,10 @@
 """What a seat knows, in plain units: chips, and cards by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..actions import Action
 from ..engine.ranking import hand_name
@@ -38,6 +41,8 @@ class Outcome:
     known: dict[int, CardNames]
     """Those, and the ones that only this seat saw."""
     turn_up: str | None
+    moves: tuple[Move, ...] = field(default=(), compare=False)
+    """The hand's moves. `Tables.last_hand` has them only for a table that is followed."""
 
 
 @dataclass(frozen=True)
@@ -90,3 +95,14 @@ class View(Situation):
     """The latest hand to have ended."""
     objections: tuple[str | None, ...]
     """For each action, why this seat may not take it now; None if it may."""
+
+    @property
+    def observation(self) -> NDArray[np.float32]:
+        """What a policy would be given in this seat."""
+        if "_observation" not in vars(self):
+            raise ValueError("only a view of a table as it stands has an observation")
+        return np.frombuffer(bytearray(vars(self)["_observation"]), np.float32)
+
+    @property
+    def action_mask(self) -> NDArray[np.int8]:
+        return np.array([reason is None for reason in self.objections], np.int8)

@@ -1,22 +1,27 @@
-"""From the engine's records to what one seat is told."""
+"""From the engine's records to what one seat is told, for many tables at once."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..actions import ACTIONS, Action
 from ..cards import NO_CARD, card_name, card_names
-from ..engine import calls
 from ..engine import table as codes
+from ..engine.calls import observe_at
+from ..engine.compiling import entry_point
 from ..engine.deals import deal_text
-from ..engine.legality import REASONS, Objection
+from ..engine.legality import REASONS, Objection, objection, price
 from ..engine.records import columns
-from ..engine.setup import Records
+from ..engine.setup import Records, take
 from ..engine.table import Hand, Table
 from ..rules import Rules
 from ..variants import VARIANTS
 from .view import CardNames, Ending, Move, Outcome, Status, View
 
-Logged = tuple[int, int, int]  # seat, action, chips paid
+Moves = tuple[Move, ...]
 
 _STATUSES: dict[int, Status] = {
     codes.SITTING_OUT: "sitting out",
@@ -29,147 +34,229 @@ _ENDINGS: dict[int, Ending] = {
     codes.CALLED_SHOW: "called show",
     codes.FORCED_SHOW: "forced show",
 }
+_ENDED = ("the hand has ended",) * ACTIONS
+_WAITING = ("it is another player's turn",) * ACTIONS
 
 
-def view(
-    records: Records, rules: Rules, seat: int, log: Sequence[Logged], open_cards: bool
-) -> View:
-    table = columns(records[0], Table)
-    hand, players = table.hand, rules.players
-    known = _known(hand, rules, seat, open_cards)
-    legal = int(table.legal) if seat == table.seat else 0
-    chips = table.chips[:players]
-    in_the_pot = 0 if table.over else hand.paid[:players]
-    return View(
-        rules=rules,
-        seat=seat,
-        cards=known.get(seat),
-        strength=float(hand.percentile[seat]) if seat in known else None,
-        turn_up=_turn_up(hand),
-        pot=int(hand.pot),
-        stake=int(table.betting.stake),
-        dealer=int(hand.dealer),
-        chips=tuple(chips.tolist()) if rules.chips else None,
-        paid=tuple(hand.paid[:players].tolist()),
-        seen=tuple(map(bool, table.betting.seen[:players])),
-        status=tuple(_STATUSES[status] for status in hand.status[:players].tolist()),
-        legal=tuple(action for action in Action if legal >> action & 1),
-        prices=tuple(calls.price(records, 0, seat, action) for action in range(ACTIONS)),
-        to_act=None if table.over else int(table.seat),
-        hand=int(table.hands_played) + (not table.over),
-        winnings=tuple((chips + in_the_pot - table.rules.chips).tolist()),
-        known=known,
-        history=moves(hand, log),
-        last_hand=outcome(table.last_hand, rules, seat, open_cards),
-        objections=_objections(records, seat),
-    )
+class OpenHand(NamedTuple):
+    """A `Hand` record in Python's own types, hidden cards included. Lists go by seat."""
+
+    pot: int
+    dealer: int
+    ending: int
+    turn_up: int
+    paid: list[int]
+    won: list[int]
+    status: list[int]
+    knows: list[int]
+    percentile: list[float]
+    cards: list[list[int]]
+
+    def known(self, seat: int, open_cards: bool = False) -> dict[int, CardNames]:
+        if open_cards:
+            seats = tuple(n for n, status in enumerate(self.status) if status != codes.SITTING_OUT)
+        else:
+            seats = _bits(self.knows[seat])
+        return {other: _names(*self.cards[other]) for other in seats}
+
+    def outcome(self, seat: int, moves: Moves, open_cards: bool = False) -> Outcome | None:
+        if not self.ending:
+            return None
+        known = self.known(seat, open_cards)
+        showing = () if self.ending == codes.ALL_PACKED else (codes.BETTING, codes.ALL_IN)
+        return Outcome(
+            ending=_ENDINGS[self.ending],
+            dealer=self.dealer,
+            pot=self.pot,
+            won=tuple(self.won),
+            net=self.net,
+            shown={other: own for other, own in known.items() if self.status[other] in showing},
+            known=known,
+            turn_up=_turn_up(self.turn_up),
+            moves=moves,
+        )
+
+    @property
+    def net(self) -> tuple[int, ...]:
+        return tuple(map(int.__sub__, self.won, self.paid))
+
+    @property
+    def deal(self) -> str:
+        return deal_text(self.cards, self.turn_up)
+
+
+def open_hands(records: Records, rules: Rules) -> list[OpenHand]:
+    """From an array of `HAND` records."""
+    hand, seats = columns(records, Hand), slice(rules.players)
+    whole = hand.pot, hand.dealer, hand.ending, hand.turn_up
+    by_seat = hand.paid, hand.won, hand.status, hand.knows, hand.percentile
+    cards = hand.cards[:, seats, : VARIANTS[rules.variant].cards]
+    arrays = *whole, *(each[:, seats] for each in by_seat), cards
+    return list(map(OpenHand._make, zip(*(each.tolist() for each in arrays), strict=True)))
+
+
+@lru_cache(maxsize=4096)
+def move(seat: int, action: int, paid: int, loser: int | None = None) -> Move:
+    return Move(seat, Action(action), paid, loser)
+
+
+def sideshow_loser(beaten_by: Any, asker: int, asked: int) -> int:
+    return asker if beaten_by[asker] == asked else asked
+
+
+def winnings(table: Table, rules: Rules) -> NDArray[np.int64]:
+    """`(tables, seats)`: chips gained in the hands that have ended."""
+    in_the_pot = table.hand.paid * (table.over == 0)[:, None]
+    gained: NDArray[np.int64] = table.chips + in_the_pot - table.rules.chips[:, None]
+    return gained[:, : rules.players]
+
+
+def views(
+    records: Records,
+    rules: Rules,
+    rows: NDArray[np.int64],
+    seats: NDArray[np.int64],
+    pasts: Sequence[tuple[Moves, Outcome | None]],
+    open_cards: bool = False,
+) -> Iterator[View]:
+    """A seat's view at each of these tables. `pasts` has its `history` and its `last_hand`."""
+    observations = observe_at(records, rows, seats)[1]
+    records = take(records, rows)
+    table = columns(records, Table)
+    prices, objections = np.empty((len(rows), ACTIONS), np.int64), np.empty(len(rows), np.int64)
+    _price_and_object(records, seats, prices, objections.view(np.int8).reshape(-1, ACTIONS))
+    whole = seats, table.seat, table.over, table.hands_played, table.betting.stake, objections
+    by_seat = winnings(table, rules), table.betting.seen[:, : rules.players] != 0
+    facts = zip(*(each.tolist() for each in (*whole, *by_seat, prices)), strict=True)
+    hands = open_hands(records["hand"], rules)
+    for hand, fact, past, observation in zip(hands, facts, pasts, observations, strict=True):
+        seat, to_act, over, played, stake, objected, gained, seen, costs = fact
+        legal, reasons = (
+            ((), _ENDED) if over else _rulings(objected) if seat == to_act else ((), _WAITING)
+        )
+        yield _view(
+            hand,
+            rules,
+            seat,
+            open_cards,
+            tuple(gained),
+            in_play=not over,
+            stake=stake,
+            seen=tuple(seen),
+            legal=legal,
+            prices=tuple(costs),
+            to_act=None if over else to_act,
+            hand=played + (not over),
+            history=past[0],
+            last_hand=past[1],
+            objections=reasons,
+            _observation=observation.tobytes(),  # a row would lead to the other tables' rows
+        )
 
 
 def ending(
-    later: View,
-    hand: Hand,
+    hand: OpenHand,
+    rules: Rules,
+    seat: int,
     number: int,
-    log: Sequence[Logged],
-    winnings: tuple[int, ...],
-    open_cards: bool,
+    moves: Moves,
+    gained: tuple[int, ...],
+    open_cards: bool = False,
 ) -> View:
-    """The table as a hand left it, for the seat of a `later` view. `winnings` include that hand."""
-    rules, seat, history = later.rules, later.seat, moves(hand, log)
-    known = _known(hand, rules, seat, open_cards)
-    looked = {move.seat for move in history if move.action == Action.LOOK}
-    return replace(
-        later,
-        cards=known.get(seat),
-        strength=float(hand.percentile[seat]) if seat in known else None,
-        turn_up=_turn_up(hand),
-        pot=int(hand.pot),
-        stake=rules.boot << sum(move.action == Action.RAISE for move in history),
-        dealer=int(hand.dealer),
-        chips=tuple(rules.chips + won for won in winnings) if rules.chips else None,
-        paid=tuple(hand.paid[: rules.players].tolist()),
-        seen=tuple(other in looked for other in range(rules.players)),
-        status=tuple(_STATUSES[status] for status in hand.status[: rules.players].tolist()),
+    """The table as a hand left it. `gained` includes that hand."""
+    return _view(
+        hand,
+        rules,
+        seat,
+        open_cards,
+        gained,
+        in_play=False,
+        stake=rules.boot << [each.action for each in moves].count(Action.RAISE),
+        seen=tuple(move(other, Action.LOOK, 0) in moves for other in range(rules.players)),
         legal=(),
         prices=(0,) * ACTIONS,
         to_act=None,
         hand=number,
-        winnings=winnings,
-        known=known,
-        history=history,
-        last_hand=outcome(hand, rules, seat, open_cards),
-        objections=("the hand has ended",) * ACTIONS,
+        history=moves,
+        last_hand=hand.outcome(seat, moves, open_cards),
+        objections=_ENDED,
     )
 
 
-def outcome(hand: Hand, rules: Rules, seat: int, open_cards: bool = False) -> Outcome | None:
-    if not hand.ending:
-        return None
-    known = _known(hand, rules, seat, open_cards)
-    showing = () if hand.ending == codes.ALL_PACKED else (codes.BETTING, codes.ALL_IN)
-    return Outcome(
-        ending=_ENDINGS[hand.ending],
-        dealer=int(hand.dealer),
-        pot=int(hand.pot),
-        won=tuple(hand.won[: rules.players].tolist()),
-        net=tuple((hand.won - hand.paid)[: rules.players].tolist()),
-        shown={other: cards for other, cards in known.items() if hand.status[other] in showing},
-        known=known,
-        turn_up=_turn_up(hand),
-    )
-
-
-def moves(hand: Hand, log: Sequence[Logged]) -> tuple[Move, ...]:
-    told: list[Move] = []
-    for seat, action, paid in log:
-        loser = None
-        if action == Action.ACCEPT:
-            asker = told[-1].seat
-            loser = asker if hand.beaten_by[asker] == seat else seat
-        told.append(Move(seat, Action(action), paid, loser))
-    return tuple(told)
-
-
-def recollection(hand: Hand, rules: Rules, seat: int, log: Sequence[Logged]) -> str:
+def recollection(hand: OpenHand, seat: int, moves: Moves) -> str:
     """One line with all that a seat has seen of a hand. The moves say when it saw which cards."""
-    known = _known(hand, rules, seat, False)
     parts = [f"dealer {hand.dealer}"]
     if hand.turn_up != NO_CARD:
-        parts.append(f"turn-up {_turn_up(hand)}")
-    parts += [f"{other} holds {' '.join(cards)}" for other, cards in known.items()]
-    for move in moves(hand, log):
-        lost = "" if move.loser is None else f" ({move.loser} loses)"
-        parts.append(f"{move.seat} {move.action.name.lower()}{lost}")
+        parts.append(f"turn-up {_turn_up(hand.turn_up)}")
+    parts += [f"{other} holds {' '.join(cards)}" for other, cards in hand.known(seat).items()]
+    for each in moves:
+        lost = "" if each.loser is None else f" ({each.loser} loses)"
+        parts.append(f"{each.seat} {each.action.name.lower()}{lost}")
     if hand.ending:
-        parts.append("net " + " ".join(f"{n:+}" for n in (hand.won - hand.paid)[: rules.players]))
+        parts.append("net " + " ".join(f"{chips:+}" for chips in hand.net))
     return ", ".join(parts)
 
 
-def deal(hand: Hand, rules: Rules) -> str:
-    return deal_text(_hands(hand, rules), int(hand.turn_up))
+def _view(
+    hand: OpenHand,
+    rules: Rules,
+    seat: int,
+    open_cards: bool,
+    gained: tuple[int, ...],
+    /,
+    in_play: bool,
+    **rest: Any,
+) -> View:
+    known, chips = hand.known(seat, open_cards), None
+    if rules.chips:
+        pairs = zip(gained, hand.paid, strict=True)
+        chips = tuple(rules.chips + gain - paid * in_play for gain, paid in pairs)
+    view = object.__new__(View)  # a frozen dataclass's own constructor takes several times as long
+    vars(view).update(
+        rules=rules,
+        seat=seat,
+        cards=known.get(seat),
+        strength=hand.percentile[seat] if seat in known else None,
+        turn_up=_turn_up(hand.turn_up),
+        pot=hand.pot,
+        dealer=hand.dealer,
+        chips=chips,
+        paid=tuple(hand.paid),
+        status=tuple(map(_STATUSES.__getitem__, hand.status)),
+        winnings=gained,
+        known=known,
+    )
+    vars(view).update(rest)
+    return view
 
 
-def _objections(records: Records, seat: int) -> tuple[str | None, ...]:
-    table = columns(records[0], Table)
-    if table.over:
-        return ("the hand has ended",) * ACTIONS
-    if seat != table.seat:
-        return ("it is another player's turn",) * ACTIONS
-    return tuple(REASONS.get(Objection(calls.objection(records, 0, a))) for a in range(ACTIONS))
+@entry_point
+def _price_and_object(tables: Sequence[Table], seats: Any, prices: Any, objections: Any) -> None:
+    """Fills both, `(tables, 8)`. The objections are to the seat that is to act."""
+    for row in range(len(tables)):
+        for action in range(ACTIONS):
+            prices[row, action] = price(tables[row], seats[row], action)
+            objections[row, action] = (
+                0 if tables[row].over else objection(tables[row], action).value
+            )
 
 
-def _hands(hand: Hand, rules: Rules) -> list[list[int]]:
-    hands: list[list[int]] = hand.cards[: rules.players, : VARIANTS[rules.variant].cards].tolist()
-    return hands
+@lru_cache(maxsize=1024)
+def _rulings(objections: int) -> tuple[tuple[Action, ...], tuple[str | None, ...]]:
+    """The legal actions and the reasons against the others, from eight codes in one number."""
+    reasons = tuple(REASONS.get(Objection(code)) for code in np.int64(objections).tobytes())
+    return tuple(action for action in Action if reasons[action] is None), reasons
 
 
-def _known(hand: Hand, rules: Rules, seat: int, open_cards: bool) -> dict[int, CardNames]:
-    knows = int(hand.knows[seat])
-    return {
-        other: card_names(cards)
-        for other, cards in enumerate(_hands(hand, rules))
-        if knows >> other & 1 or (open_cards and hand.status[other] != codes.SITTING_OUT)
-    }
+@lru_cache(maxsize=128)
+def _bits(bits: int) -> tuple[int, ...]:
+    return tuple(seat for seat in range(bits.bit_length()) if bits >> seat & 1)
 
 
-def _turn_up(hand: Hand) -> str | None:
-    return None if hand.turn_up == NO_CARD else card_name(int(hand.turn_up))
+@lru_cache(maxsize=1 << 15)
+def _names(*cards: int) -> CardNames:
+    return card_names(cards)
+
+
+def _turn_up(card: int) -> str | None:
+    return None if card == NO_CARD else card_name(card)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..agent import Agent
 from ..core.seating import CALLER, Seating
 from ..core.tables import Rows
+from ..player import AnyAgent
 from ..rules import Rules
 
-Opponent = Agent | str | PathLike[str]
+Opponent = AnyAgent | str | PathLike[str]
 Opponents = Opponent | Sequence[Opponent]
 
 
@@ -88,15 +88,15 @@ class OpponentPools:
         seating.agent_at[learners] = self.drawn[learners] = CALLER
 
 
-def _agents(opponents: Any, rules: Rules) -> list[Agent]:
+def _agents(opponents: Any, rules: Rules) -> list[AnyAgent]:
     if isinstance(opponents, str | PathLike):
         # By name only: the game does not depend on who plays it.
         return [import_module("teenpatti_agents").load(opponents, rules)]
-    if isinstance(opponents, Agent):
+    if isinstance(opponents, AnyAgent):
         return [opponents]
     if isinstance(opponents, Sequence) and opponents:
         return [agent for opponent in opponents for agent in _agents(opponent, rules)]
     raise ValueError(
-        "opponents must be a name, an object with probabilities(), or a list of those,"
+        "opponents must be a name, a Player, an object with probabilities(), or a list of those,"
         f" not {opponents!r}"
     )

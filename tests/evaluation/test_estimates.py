@@ -27,7 +27,7 @@ def exact():
 
 @pytest.fixture(scope="module")
 def aivat():
-    return fit_aivat(AGENT, OPPONENT, SMALL, stream(0, Purpose.PILOT), hands=16_384)
+    return fit_aivat([OPPONENT, AGENT], SMALL, stream(0, Purpose.PILOT), hands=16_384)
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def short_pilot(monkeypatch):
 
 
 def estimate(duel, deals, seed=0):
-    moments = measure(duel, stream(seed, Purpose.EVALUATION), deals)
+    moments = measure(duel, stream(seed, Purpose.EVALUATION), deals).moments
     return moments.estimate(boots_a_hand(moments))
 
 
@@ -65,12 +65,14 @@ def test_control_variates_take_out_most_of_the_variance(aivat):
 
 def test_wild_guesses_add_variance_but_no_bias():
     rules, rng = tp.Rules(players=3, variant="joker"), np.random.default_rng(0)
-    wild = fit_aivat(AGENT, RANDOM, rules, stream(0, Purpose.PILOT), hands=1)
+    wild = fit_aivat([RANDOM, AGENT], rules, stream(0, Purpose.PILOT), hands=1)
     for network in (wild.cards, wild.actions):
         network.weights[-1][:] = rng.normal(0, 1, network.weights[-1].shape)
         network.biases[-1][:] = rng.normal(0, 5, network.biases[-1].shape)
     block = Block(stream(0, Purpose.EVALUATION), 10_000)
-    plain, corrected = (Duel(AGENT, RANDOM, rules, x).play(block)[:, 0] for x in (None, wild))
+    plain, corrected = (
+        Duel(AGENT, RANDOM, rules, x).play(block).figures[:, 0] for x in (None, wild)
+    )
     assert corrected.var() > 2 * plain.var()
     assert stats.ttest_rel(plain, corrected).pvalue > 0.002
 
@@ -187,7 +189,7 @@ def test_equal_players_share_the_matches():
         ({"precision": 0.1, "deals": 10}, "not both"),
         ({"control_variates": True}, "must be one of"),
         ({"control_variates": "on", "rules": "match"}, "one-hand rules"),
-        ({"opponent": "textbook"}, "not an agent"),
+        ({"opponent": 3}, "not an agent"),
     ],
 )
 def test_impossible_settings_are_refused(settings, complaint):

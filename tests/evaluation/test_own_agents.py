@@ -1,14 +1,16 @@
 import pickle
 from dataclasses import fields
 
+import gymnasium
 import numpy as np
 import pytest
 
 import teenpatti_env as tp
-from teenpatti_agents import bot, evaluate, load
+from teenpatti_agents import bot, compare, evaluate, load, style, tournament
+from teenpatti_agents.playing.match import Match, NamedAgent
 from teenpatti_agents.policies.function import situations
 
-from .helpers import CALLER, ODDS, RANDOM, TIGHT, command, refusal
+from .helpers import CALLER, ODDS, RANDOM, TIGHT, Packs, command, refusal
 
 MODULE = """
 import numpy as np
@@ -156,3 +158,56 @@ def test_a_bot_that_rolls_its_own_dice_is_told_to_return_probabilities():
     rng = np.random.default_rng(0)
     with pytest.raises(ValueError, match="return probabilities"):
         evaluate(bot(lambda view: rng.choice(view.legal)), ODDS, deals=20)
+
+
+def test_a_bot_is_told_the_boot_wherever_it_is_seated():
+    boots = set()
+
+    @bot
+    def notes_the_boot(view):
+        boots.add(view.rules.boot)
+        return view.legal[-1]
+
+    single = gymnasium.make("TeenPatti-v0", opponents=notes_the_boot, boot=3)
+    single.reset(seed=0, options={"seat": 1})
+    gymnasium.make_vec("TeenPatti-v0", 4, opponents=[notes_the_boot], boot=4).reset(seed=0)
+    match = Match(tp.Rules(players=2, boot=5), "me", [NamedAgent("bot", notes_the_boot)], seed=0)
+    match.play(tp.Action.CHAAL)
+    match.agent_move()
+    evaluate(ODDS, [ODDS, notes_the_boot, ODDS], tp.Rules(boot=6), deals=2)
+    assert boots == {3, 4, 5, 6}
+
+
+def test_a_bot_that_is_called_directly_answers_only_if_the_boot_does_not_matter():
+    in_boots = bot(lambda view: tp.Action.CHAAL if view.pot / view.rules.boot == 4 else 0)
+    in_chips = bot(lambda view: tp.Action.CHAAL if view.pot < 30 else tp.Action.PACK)
+    tables = tp.Tables(1, boot=5, seed=0)
+    question = tables.reset()[1:3]
+    assert in_boots.probabilities(*question).argmax() == tp.Action.CHAAL
+    assert in_chips.for_rules(tables.rules).probabilities(*question).argmax() == tp.Action.CHAAL
+    with pytest.raises(ValueError, match="for_rules"):
+        in_chips.probabilities(*question)
+
+
+def test_every_call_takes_names():
+    assert evaluate("odds", "tight", deals=20) == evaluate(ODDS, TIGHT, deals=20)
+    assert compare("odds", "tight", "caller", deals=20) == compare(ODDS, TIGHT, CALLER, deals=20)
+    assert tournament(["odds", TIGHT], deals=20) == tournament([ODDS, TIGHT], deals=20)
+    assert style("odds", "tight", deals=20) == style(ODDS, [TIGHT], deals=20)
+    assert evaluate("odds", "nash", deals=20) == evaluate(ODDS, load("nash"), "heads_up", deals=20)
+
+
+def test_a_list_of_opponents_sits_in_that_order_clockwise_from_the_agent():
+    class Checks(tp.Player):
+        def act(self, view):
+            return tp.Action.CHAAL if tp.Action.CHAAL in view.legal else tp.Action.LOOK
+
+        def hand_ended(self, view):
+            assert view.status[(view.seat + 1) % 3] == "packed"
+            assert view.status[(view.seat + 2) % 3] != "packed"
+
+    result = evaluate(Checks(), [Packs(), "caller"], deals=10)
+    assert result.opponent == "packs + caller"
+    assert evaluate(ODDS, [TIGHT] * 3, deals=20).mean == evaluate(ODDS, TIGHT, deals=20).mean
+    with pytest.raises(ValueError, match="a list of 3, not of 2"):
+        evaluate(ODDS, [TIGHT, CALLER], "standard")

@@ -3,6 +3,7 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import bot, style
+from teenpatti_agents.evaluation.duels import Duel
 from teenpatti_agents.evaluation.duplicate import Block
 from teenpatti_agents.evaluation.trace import Trace
 
@@ -86,7 +87,7 @@ def test_in_a_match_the_hand_that_is_told_is_the_one_that_was_lost():
 
 def test_a_hand_still_counts_when_others_end_in_the_same_step():
     rules = tp.Rules(players=2, chips=11, hands=30, variant="joker")
-    trace = Trace(RANDOM, RANDOM, rules, Block(np.random.SeedSequence(0), 20))
+    trace = Trace(Duel(RANDOM, RANDOM, rules), Block(np.random.SeedSequence(0), 20))
     assert trace.endings["overwritten"].sum() > 10
     for row, hero in enumerate(trace.hero):
         nets = [hand.outcome.net[hero] / 10 for hand in trace.replay(row).played() if hand.moves]

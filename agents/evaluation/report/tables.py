@@ -44,6 +44,8 @@ def legend(study: Study, findings: Findings) -> str:
     count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     corrected = dict.fromkeys(r.opponent for r in findings.results if r.control_variates)
     note = f" Control variates against {', '.join(corrected)}." if corrected else ""
+    if not all(result.duplicate for result in findings.results):
+        note += " Each seat had other cards where a player's copies might share a memory."
     return (
         f"± is a 95% interval; {NOISE} is within noise of zero."
         f" {count} {unit}, each from every seat; seed {study.budget.seed}.{note}"

@@ -5,6 +5,7 @@ from typing import Any
 from open_spiel.python.policy import Policy
 
 from ...agent import Agent, ask
+from ...player import policy
 from .state import TeenPattiState
 
 
@@ -13,7 +14,7 @@ class AgentPolicy(Policy):  # type: ignore[misc]
 
     def __init__(self, game: Any, agent: Agent) -> None:
         super().__init__(game, list(range(game.num_players())))
-        self.agent = agent
+        self.agent = policy(agent, game.rules, "OpenSpiel's Policy")
 
     def action_probabilities(
         self, state: TeenPattiState, player_id: int | None = None

@@ -1,0 +1,209 @@
+"""Players: agents with a seat and a memory, and how they are asked for their moves."""
+
+import copy
+import operator
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .actions import ACTIONS, Action
+from .agent import Agent, Choice, ask, blamed, failure, fault, fill, first_wrong, name_of
+from .core.view import View
+from .rules import Rules
+
+Tally = dict[str, Any]
+"""Numbers and lists, by name."""
+
+
+class Player:
+    """An agent with a seat and a memory. Subclass it, and write `act`.
+
+    The object that you hand over never plays: `sit` makes a player for each seat and episode.
+    """
+
+    def sit(self, rules: Rules, seat: int, seed: int) -> "Player":
+        """The player for one seat and episode: a deep copy, with `rng` seeded.
+
+        To share something large, override this, and see `isolated`.
+        """
+        player = copy.deepcopy(self)
+        vars(player).pop("rng", None)
+        vars(player)["_rng_seed"] = seed
+        return player
+
+    def act(self, view: View) -> Choice:
+        """An `Action` from `view.legal`, or a dict from actions to probabilities."""
+        if not is_batched(self):
+            raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
+        choice: Choice = self.act_many([self], [view])[0]
+        return choice
+
+    def act_many(self, players: Sequence[Any], views: Sequence[View]) -> Any:
+        """Override this to answer for many tables in one call: a choice for each view.
+
+        It is called on the object that you handed over. `players` are those that its `sit` made,
+        one for each view, and hold the memory. An array `(len(views), 8)` is also an answer.
+        """
+        return [player.act(view) for player, view in zip(players, views, strict=True)]
+
+    def hand_ended(self, view: View) -> None:
+        """Called after every hand, also one that it packed. `view.last_hand` is that hand."""
+
+    def tally(self) -> Mapping[str, Any]:
+        """Figures for an evaluation's `Result.tally`, asked for when the episode has ended.
+
+        Over all episodes, numbers are added up and lists are joined.
+        """
+        return {}
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Seeded by `sit`. Made on first use, since that takes longer than a decision."""
+        return np.random.default_rng(vars(self).get("_rng_seed"))
+
+    @cached_property
+    def isolated(self) -> bool:
+        """Whether nothing that one of its players learns can reach another.
+
+        Only then does evaluation play the same deal from every seat, which narrows intervals.
+        It is taken to be false if the class has its own `sit` or `act_many`, or holds a list,
+        dict or the like, which copies share. Set it to true if you know better.
+        """
+        classes = [each for each in type(self).__mro__ if each not in Player.__mro__]
+        return not any(
+            name in ("sit", "act_many", "__deepcopy__")
+            or not (name.startswith("__") or isinstance(value, Hashable))
+            for each in classes
+            for name, value in vars(each).items()
+        )
+
+
+AnyAgent = Agent | Player
+"""A policy or a player."""
+
+
+def seated(agent: Any, rules: Rules) -> AnyAgent:
+    """The agent, ready for these rules. A `@bot` must be told the boot."""
+    if isinstance(agent, Player):
+        return agent
+    if isinstance(agent, type) or not callable(getattr(agent, "probabilities", None)):
+        cure = (
+            "make an object of that class"
+            if isinstance(agent, type)
+            else "give it a method probabilities(), decorate it with @bot, or subclass Player"
+        )
+        raise ValueError(f"{agent!r:.60} is not an agent: {cure}")
+    ready: Agent = agent.for_rules(rules) if hasattr(agent, "for_rules") else agent
+    return ready
+
+
+def policy(agent: Any, rules: Rules, user: str) -> Agent:
+    """`seated`, for a `user` that needs exact probabilities."""
+    if isinstance(ready := seated(agent, rules), Player):
+        raise ValueError(
+            f"{name_of(ready)} is a player, and {user} needs a policy: it asks what an agent would"
+            " do with every hand that it might hold, which an agent with a memory cannot be asked"
+        )
+    return ready
+
+
+def sit(agent: Player, rules: Rules, seat: int, seed: int) -> Player:
+    """`agent.sit`, checked."""
+    try:
+        player = agent.sit(rules, seat, seed)
+    except Exception as error:
+        raise failure(f"player {name_of(agent)}'s sit()", error) from error
+    if not hasattr(player, "act"):
+        raise ValueError(f"player {name_of(agent)}'s sit() gave {player!r:.60}, not a player")
+    return player
+
+
+def is_batched(agent: Player) -> bool:
+    return getattr(agent.act_many, "__func__", None) is not Player.act_many
+
+
+def ask_players(
+    agent: Player, players: Sequence[Player], views: Sequence[View], masks: NDArray[np.int8]
+) -> NDArray[np.float32]:
+    """`(views, 8)`, checked, or a `ValueError` that names the player and the hand."""
+    name, choices = name_of(agent), _choices(agent, players, views)
+    probabilities = np.zeros((len(views), ACTIONS), np.float32)
+    if set(map(type, choices)) == {Action}:
+        probabilities[np.arange(len(views)), list(map(int, choices))] = 1
+    else:
+        for row, choice, view in zip(probabilities, choices, views, strict=True):
+            if complaint := fill(row, choice):
+                raise ValueError(f"player {name}, {where(view)}, {complaint}")
+    if (wrong := first_wrong(probabilities, masks)) >= 0:
+        view, complaint = views[wrong], fault(probabilities[wrong], masks[wrong])
+        for action in np.flatnonzero((probabilities[wrong] > 0) & (masks[wrong] == 0))[:1]:
+            complaint = f"chose {Action(action).name}, which was illegal: {view.objections[action]}"
+        raise ValueError(f"player {name}, {where(view)}, {complaint}")
+    return probabilities
+
+
+def advice(agent: AnyAgent, view: View, seed: int = 0) -> NDArray[np.float32]:
+    """What any agent would do in a view, as 8 probabilities. A player sits down afresh."""
+    agent, mask = seated(agent, view.rules), view.action_mask[None]
+    if isinstance(agent, Player):
+        answer = ask_players(agent, [sit(agent, view.rules, view.seat, seed)], [view], mask)
+    else:
+        answer = ask(agent, view.observation[None], mask)
+    probabilities: NDArray[np.float32] = answer[0]
+    return probabilities
+
+
+def _choices(agent: Player, players: Sequence[Player], views: Sequence[View]) -> list[Any]:
+    culprit, choices = f"player {name_of(agent)}", []
+    if is_batched(agent):
+        with blamed(f"{culprit}, answering {len(views):,} views, the first {where(views[0])},"):
+            choices = list(agent.act_many(players, views))
+        if len(choices) != len(views):
+            raise ValueError(f"{culprit} gave {len(choices):,} answers to {len(views):,} views")
+        return choices
+    for player, view in zip(players, views, strict=True):
+        try:
+            choices.append(player.act(view))
+        except Exception as error:
+            raise failure(f"{culprit}, {where(view)},", error) from error
+    return choices
+
+
+def where(view: View) -> str:
+    """Enough of a hand to find a fault by."""
+    cards = f"holding {' '.join(view.cards)}" if view.cards else "blind"
+    moves = [f"{move.seat} {move.action.name.lower()}" for move in view.history[-8:]]
+    told = ", ".join(["..."] * (len(view.history) > len(moves)) + moves) or "no moves"
+    return f"in hand {view.hand} from seat {view.seat} ({cards}, after {told})"
+
+
+def tally_of(agent: Player, player: Player) -> Tally:
+    """A seated player's tally, checked."""
+    method = getattr(type(player), "tally", None)  # an attribute of that name is the user's own
+    if method is Player.tally or not callable(method):
+        return {}
+    with blamed(f"player {name_of(agent)}, asked for its tally,"):
+        tally = dict(method(player))
+    for name, value in tally.items():
+        tally[name] = value = value.item() if isinstance(value, np.generic) else value
+        if not (isinstance(name, str) and isinstance(value, int | float | list)):
+            raise ValueError(
+                f"player {name_of(agent)}'s tally must hold numbers and lists by name,"
+                f" not {name!r:.40}: {value!r:.40}"
+            )
+    return tally
+
+
+def added(tallies: Iterable[Tally]) -> Tally:
+    """Numbers added up and lists joined, name by name."""
+    total: Tally = {}
+    for tally in tallies:
+        for name, value in tally.items():
+            so_far = total.get(name, [] if isinstance(value, list) else 0)
+            if isinstance(so_far, list) != isinstance(value, list):
+                raise ValueError(f"{name!r} is a number in one tally and a list in another")
+            total[name] = operator.iadd(so_far, value)
+    return total

@@ -30,7 +30,7 @@ class Plain(Duel):
     """Columns for each seat's hand on its own, whose variances are those of plain averaging."""
 
     def play(self, block: Block) -> Scores:
-        batch = DuplicateBatch([self.opponent, self.agent], self.rules, block)
+        batch = DuplicateBatch(self.agents, self.rules, block)
         batch.play_out()
         return Scores(batch.boots()[batch.rows, batch.hero].reshape(block.deals, -1))
 

@@ -1,7 +1,6 @@
 """Players: agents with a seat and a memory, and how they are asked for their moves."""
 
 import copy
-import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -202,8 +201,8 @@ def added(tallies: Iterable[Tally]) -> Tally:
     total: Tally = {}
     for tally in tallies:
         for name, value in tally.items():
-            so_far = total.get(name, [] if isinstance(value, list) else 0)
+            so_far = total.setdefault(name, [] if isinstance(value, list) else 0)
             if isinstance(so_far, list) != isinstance(value, list):
                 raise ValueError(f"{name!r} is a number in one tally and a list in another")
-            total[name] = operator.iadd(so_far, value)
+            total[name] += value
     return total

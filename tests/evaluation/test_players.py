@@ -187,6 +187,7 @@ def test_a_players_intervals_cover_the_exact_value_95_times_in_100(kind, correct
     assert stats.ttest_1samp([each.mean for each in estimates], exact).pvalue > 0.002
 
 
+@pytest.mark.slow
 def test_control_variates_narrow_a_players_interval():
     player, opponent = InBatches(Erratic(0.3)), Erratic(0.1)
     aivat = fit_aivat([opponent, player], SMALL, stream(0, Purpose.PILOT), hands=8192)
@@ -217,7 +218,8 @@ def test_workers_play_a_users_player_and_bring_back_its_tally(theirs, capsys):
 def test_players_go_into_comparisons_styles_and_reports(theirs, capsys):
     assert compare(AsPlayer(TIGHT), TIGHT, CALLER, deals=20).mean == 0
     assert style(AsPlayer(TIGHT), CALLER, deals=20).rates == style(TIGHT, CALLER, deals=20).rates
-    command(capsys, "tournament", "theirs:dicey", "odds", "--deals", 20, "--report", "page.html")
+    words = "tournament", "theirs:dicey", "odds", "--players", 2, "--pot-limit", 200, "--deals", 20
+    command(capsys, *words, "--report", "page.html")
     assert "How theirs:dicey plays" in Path("page.html").read_text("utf-8")
 
 

@@ -79,15 +79,16 @@ def _ranking(variant: Variant, a23: str, suits_break_ties: bool, lowest: int) ->
     threes = _threes(dealt)
     table = np.zeros((len(RANKS) if variant.turn_up else 1, len(hands)), WORTH)
     for rank, row in enumerate(table):
-        strength = variant.strength(hands, a23, rank if variant.turn_up else None)
+        strength = variant.strengths(a23, rank if variant.turn_up else None)
         if suits_break_ties:
             strength = strength * DECK + hands[:, -1]
-        rivals = reduce(np.maximum, (strength[index] for index in threes))
+        levels, level = np.unique(strength, return_inverse=True)  # strengths may be far apart
+        rivals = reduce(np.maximum, (level[index] for index in threes))
         if variant.turn_up:  # any suit will do: they are alike
             rivals = rivals[reduce(np.logical_and, (card != 4 * rank for card in dealt.T))]
-        counts = np.bincount(rivals, minlength=strength.max() + 1)
+        counts = np.bincount(rivals, minlength=len(levels))
         row["strength"] = strength
-        row["percentile"] = (counts.cumsum() - counts / 2)[strength] / len(rivals)
+        row["percentile"] = (counts.cumsum() - counts / 2)[level] / len(rivals)
     return table
 
 

@@ -7,11 +7,21 @@ from .variant import Variant
 
 
 def _find() -> dict[str, Variant]:
-    modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    found = sorted((m.VARIANT for m in modules if hasattr(m, "VARIANT")), key=lambda v: v.number)
-    if len({v.number for v in found}) + len({v.name for v in found}) != 2 * len(found):
-        raise ImportError("two variants share a name or a number")
-    return {variant.name: variant for variant in found}
+    found: dict[str, Variant] = {}
+    for file in iter_modules(__path__):
+        module = import_module(f"{__name__}.{file.name}")
+        if not hasattr(module, "VARIANT"):
+            continue
+        if not isinstance(variant := module.VARIANT, Variant):
+            raise ImportError(f"VARIANT in {file.name}.py must be a Variant, not {variant!r}")
+        for other in found.values():
+            if other.name == variant.name or other.number == variant.number:
+                raise ImportError(
+                    f"variants {other.name!r} ({other.number}) and {variant.name!r}"
+                    f" ({variant.number}, in {file.name}.py) share a name or a number"
+                )
+        found[variant.name] = variant
+    return dict(sorted(found.items(), key=lambda item: item[1].number))
 
 
 VARIANTS = _find()

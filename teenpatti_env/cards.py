@@ -16,12 +16,14 @@ RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 DECK = 52
 NO_CARD = -1
+UNKNOWN = "??"  # in a hand history, a card that was not recorded
 ACE = RANKS.index("A")
 
 Cards = NDArray[np.integer[Any]]
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")  # the last two style emoji
 _SEPARATORS = re.compile(r"[\s,\-\u2010-\u2015]+")
+_CARD = re.compile(r"10.|..?", re.DOTALL)
 _NUMBERS = {
     rank_text.lower() + suit_text: 4 * rank + suit
     for rank, rank_text in [*enumerate(RANKS), (RANKS.index("T"), "10")]
@@ -38,20 +40,23 @@ def card_names(cards: Iterable[int]) -> tuple[str, ...]:
     return tuple(card_name(card) for card in sorted(cards, reverse=True))
 
 
-def parse_cards(cards: str | Iterable[str]) -> list[int]:
-    """Read `As Td`, `10d, AS`, `A♠-2♣` or a list of such cards."""
+def parse_cards(cards: str | Iterable[str], unknown: bool = False) -> list[int]:
+    """Read `As Td`, `AsTd`, `10d, AS`, `A♠-2♣` or a list of such cards.
+
+    With `unknown`, `??` is read as `NO_CARD`.
+    """
     try:
         text = cards if isinstance(cards, str) else " ".join(cards)
     except TypeError:
         raise ValueError(f"cards must be text such as 'As Td 2c', not {cards!r}") from None
-    return [_parse_card(word) for word in _SEPARATORS.split(text) if word]
-
-
-def _parse_card(word: str) -> int:
-    try:
-        return _NUMBERS[word.lower().translate(_SUIT_SYMBOLS)]
-    except KeyError:
-        raise ValueError(f"{word[:20]!r} is not a card: write them like As, Td or 2c") from None
+    numbers = _NUMBERS | {UNKNOWN: NO_CARD} if unknown else _NUMBERS
+    found = []
+    for word in _SEPARATORS.split(text):
+        names = _CARD.findall(word.lower().translate(_SUIT_SYMBOLS))
+        if not all(name in numbers for name in names):
+            raise ValueError(f"{word[:20]!r} is not a card: write them like As, Td or 2c")
+        found += [numbers[name] for name in names]
+    return found
 
 
 def check_cards(cards: list[int], lowest: int) -> None:

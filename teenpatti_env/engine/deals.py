@@ -5,19 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cards import DECK, Cards, card_name, check_cards, parse_cards
+from ..cards import DECK, NO_CARD, UNKNOWN, Cards, card_name, check_cards, parse_cards
 from ..rules import Rules, cards_in_deal, lowest_card
 from ..variants import VARIANTS
 
 Deals = str | Sequence[str] | Cards
 
 
-def parse_deal(deal: str, rules: Rules) -> list[int]:
-    """The cards of a deal in one list, seat by seat."""
+def parse_deal(deal: str, rules: Rules, unknown: bool = False) -> list[int]:
+    """The cards of a deal in one list, seat by seat.
+
+    With `unknown`, a seat's card may be `??`, which gives `NO_CARD`, and so may its whole hand.
+    """
     if not isinstance(deal, str):
         raise ValueError(f"a deal must be text such as 'As Kd Qh | 2c 3c 4c', not {deal!r}")
     variant = VARIANTS[rules.variant]
-    parts = [parse_cards(part) for part in deal.split("|")]
+    parts = [parse_cards(part, unknown) for part in deal.split("|")]
     sizes = [variant.cards] * rules.players + [1] * variant.turn_up
     if len(parts) != len(sizes):
         turn_up = " and the turned-up card" if variant.turn_up else ""
@@ -25,12 +28,15 @@ def parse_deal(deal: str, rules: Rules) -> list[int]:
             f"a deal needs {rules.players} hands{turn_up}, separated by '|',"
             f" but {deal[:100]!r} has {len(parts)}"
         )
+    if variant.turn_up and NO_CARD in parts[-1]:
+        raise ValueError(f"everyone sees the turned-up card, so it cannot be {UNKNOWN}")
+    parts = [part * variant.cards if part == [NO_CARD] else part for part in parts]
     for seat, (part, size) in enumerate(zip(parts, sizes, strict=True)):
         if len(part) != size:
             whose = f"seat {seat}" if seat < rules.players else "the turn-up"
             raise ValueError(f"the deal gives {whose} {len(part)} cards instead of {size}")
     cards = [card for part in parts for card in part]
-    check_cards(cards, lowest_card(rules))
+    check_cards([card for card in cards if card != NO_CARD], lowest_card(rules))
     return cards
 
 
@@ -60,4 +66,13 @@ def _checked(deals: Cards, width: int, lowest: int) -> NDArray[np.int8]:
 
 def deal_text(hands: Sequence[Sequence[int]], turn_up: int) -> str:
     parts = [*hands, [turn_up]] if turn_up >= 0 else hands
-    return " | ".join(" ".join(map(card_name, part)) for part in parts)
+    return " | ".join(
+        " ".join(UNKNOWN if card == NO_CARD else card_name(card) for card in part) for part in parts
+    )
+
+
+def format_deal(cards: Sequence[int], rules: Rules) -> str:
+    """The inverse of `parse_deal`."""
+    variant = VARIANTS[rules.variant]
+    hands = [cards[seat * variant.cards :][: variant.cards] for seat in range(rules.players)]
+    return deal_text(hands, cards[-1] if variant.turn_up else NO_CARD)

@@ -12,13 +12,21 @@ from ..core.game import Game
 from ..rules import FIELDS, Rules
 from ..writing import write_atomically
 from .reading import decode, read
-from .recorded import FORMAT_VERSION, MAX_BYTES, HistoryError, RecordedHand, RecordedMove, located
+from .recorded import (
+    FORMAT_VERSION,
+    MAX_BYTES,
+    BlindBet,
+    RecordedHand,
+    RecordedMove,
+    check_names,
+    located,
+)
 from .replaying import replay
 
 
 @dataclass(frozen=True)
 class History:
-    """An episode, finished or not, with all its cards open."""
+    """An episode, finished or not, with all its recorded cards open."""
 
     rules: Rules
     hands: tuple[RecordedHand, ...]
@@ -30,15 +38,8 @@ class History:
     """Whether the episode has ended."""
 
     def __post_init__(self) -> None:
-        if self.names is None:
-            return
-        players = self.rules.players
-        if not isinstance(self.names, list | tuple) or len(self.names) != players:
-            raise HistoryError(f"names must be a list of {players} names, one for each seat")
-        for seat, name in enumerate(self.names):
-            if not isinstance(name, str) or any("\ud800" <= char <= "\udfff" for char in name):
-                raise HistoryError(f"names: the name of seat {seat} must be text")
-        object.__setattr__(self, "names", tuple(self.names))
+        if self.names is not None:
+            object.__setattr__(self, "names", check_names(self.names, self.rules.players))
 
     @classmethod
     def of(cls, source: Any, names: Sequence[str] | None = None) -> Self:
@@ -103,7 +104,12 @@ class History:
 
 
 def _move(move: RecordedMove) -> str:
-    parts = (move.seat, move.action.name.lower(), move.paid)
+    parts = (
+        move.seat,
+        "blind" if isinstance(move, BlindBet) else None,
+        move.action.name.lower(),
+        move.paid,
+    )
     return " ".join(str(part) for part in parts if part is not None)
 
 

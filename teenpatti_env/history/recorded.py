@@ -20,11 +20,27 @@ class RecordedMove(NamedTuple):
     paid: int | None
 
 
+class BlindBet(RecordedMove):
+    """A bet that the file says was made blind, which the replay checks."""
+
+    __slots__ = ()
+
+
 class RecordedHand(NamedTuple):
     deal: str
+    """With `??` for a card that was not recorded."""
     moves: tuple[RecordedMove, ...]
     net: tuple[int, ...] | None
     """Chips taken less chips paid, by seat."""
+
+
+def check_names(names: object, players: int) -> tuple[str, ...]:
+    if not isinstance(names, list | tuple) or len(names) != players:
+        raise HistoryError(f"names must be a list of {players} names, one for each seat")
+    for seat, name in enumerate(names):
+        if not isinstance(name, str) or any("\ud800" <= char <= "\udfff" for char in name):
+            raise HistoryError(f"names: the name of seat {seat} must be text")
+    return tuple(names)
 
 
 @contextmanager

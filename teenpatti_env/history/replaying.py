@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..actions import Action
+from ..cards import UNKNOWN
 from ..core.game import Game
+from ..core.view import View
 from ..rules import Rules
-from .recorded import HistoryError, RecordedHand, RecordedMove, located
+from .recorded import BlindBet, HistoryError, RecordedHand, RecordedMove, located
+from .unknown import PartlyKnownGame
 
 if TYPE_CHECKING:
     from .history import History
@@ -24,8 +28,12 @@ def replay(history: "History") -> Iterator[Game]:
 
 
 def _play(history: "History", rules: Rules) -> Iterator[Game]:
-    game = Game(rules, seed=0)
-    game.reset(deals=[hand.deal for hand in history.hands])
+    deals = [hand.deal for hand in history.hands]
+    if any(UNKNOWN in deal for deal in deals):
+        game: Game = PartlyKnownGame(rules, deals)
+    else:
+        game = Game(rules, seed=0)
+        game.reset(deals=deals)
     yield game
     for index, hand in enumerate(history.hands):
         if index >= game.hands_ended and game.over:
@@ -36,7 +44,7 @@ def _play(history: "History", rules: Rules) -> Iterator[Game]:
             with located(f"hand {index + 1}, move {number}"):
                 if game.hands_ended > index:
                     raise HistoryError("the hand has already ended")
-                _move(game, move)
+                _move(game, move, history.names)
             yield game
         with located(f"hand {index + 1}"):
             _check_net(game, index, hand)
@@ -49,13 +57,53 @@ def _play(history: "History", rules: Rules) -> Iterator[Game]:
         _check_result(game, history)
 
 
-def _move(game: Game, move: RecordedMove) -> None:
-    if move.seat not in (None, game.seat):
-        raise HistoryError(f"it is seat {game.seat}'s turn, not seat {move.seat}'s")
-    price = game.price(move.action)
-    game.step(move.action)
-    if move.paid not in (None, price):
-        raise HistoryError(f"this {move.action.name.lower()} costs {price}, not {move.paid}")
+def _move(game: Game, move: RecordedMove, names: tuple[str, ...] | None) -> None:
+    if move.seat is not None and move.seat != game.seat:
+        raise HistoryError(_out_of_turn(game, move.seat, move.action, names or ()))
+    if isinstance(move, BlindBet) and game.view(game.seat).seen[game.seat]:
+        raise HistoryError(f"seat {game.seat} has looked, so it cannot play blind")
+    if move.paid is not None and move.paid != (price := game.price(move.action)):
+        view = game.view(game.seat)
+        if move.action in view.legal:  # or else the step says why not
+            raise HistoryError(
+                f"this {move.action.name.lower()} costs {price}, not {move.paid}"
+                + _price_advice(view, move, move.paid)
+            )
+    if isinstance(game, PartlyKnownGame):
+        game.replay_step(move.action)
+    else:
+        game.step(move.action)
+
+
+def _out_of_turn(game: Game, seat: int, action: Action, names: tuple[str, ...]) -> str:
+    text = f"it is seat {game.seat}'s turn, not seat {seat}'s"
+    if seat < len(names):
+        text += f" ({names[game.seat][:40]!r} is to act, not {names[seat][:40]!r})"
+    if action == Action.LOOK:
+        return f"{text}; in this game players look only on their own turn: put the look there"
+    if not game.view(0).history:
+        return f"{text}; in this game seat 0 opens the first hand, and the deal then goes round"
+    return text
+
+
+def _price_advice(view: View, move: RecordedMove, paid: int) -> str:
+    """What would explain a payment other than the price."""
+    price, seen = view.price(move.action), view.seen[view.seat]
+    chaal, raised = view.price(Action.CHAAL), view.price(Action.RAISE)
+    guesses = []
+    if not seen and paid == 2 * price and not isinstance(move, BlindBet):
+        guesses.append(f'a missing "{view.seat} look" before it')
+    if move.action == Action.CHAAL and paid == raised:
+        guesses.append("a raise")
+    if move.action == Action.RAISE and paid == chaal:
+        guesses.append("a chaal")
+    if guesses:
+        return f": did you mean {' or '.join(guesses)}?"
+    if seen and 2 * paid == price:
+        return f": seat {view.seat} has looked, so it pays double"
+    if move.action in (Action.CHAAL, Action.RAISE):
+        return f": this game has only two bet sizes, here chaal {chaal} and raise {raised}"
+    return ""
 
 
 def _check_net(game: Game, index: int, hand: RecordedHand) -> None:

@@ -150,7 +150,9 @@ def test_hands_have_names_for_people():
     assert tp.hand_name("4c 9h 7d", tp.Rules(variant="999")) == "974"
 
 
-@pytest.mark.parametrize("cards", ["AS, 10d, 2C", "as-td-2c", "A♠ 10♦ 2♣", ["As", "Td", "2c"]])
+@pytest.mark.parametrize(
+    "cards", ["AS, 10d, 2C", "AsTd2c", "A♠️10♦2♣", "as-td-2c", "A♠ 10♦ 2♣", ["As", "Td", "2c"]]
+)
 def test_cards_are_read_as_people_write_them(cards):
     rules = tp.Rules(suits_break_ties=True)
     assert tp.hand_strength(cards, rules) == tp.hand_strength("As Td 2c", rules)

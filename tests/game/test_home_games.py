@@ -1,0 +1,147 @@
+"""Hand histories as people type them after a game at home."""
+
+import pickle
+
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_env.cards import parse_cards
+from teenpatti_env.rendering import table_text
+from teenpatti_env.rendering.replay import Replay
+
+TYPED = """version = 1
+names = ["Asha", "Ravi Kumar", "Ravi"]
+
+[[hands]]
+deal = "AsKsQs | ?? | 10h9h2c"
+actions = [
+  "Asha blind", "Ravi Kumar look", "ravi kumar: pack", "Ravi blind 10", "Asha show",
+]
+
+[[hands]]
+deal = "?? ?? ?? | Kd ?? ?? | 7c 7d 4s"
+actions = ["Ravi Kumar blind raise 20", "Ravi look", "Ravi pack", "Asha pack"]
+"""
+
+
+def replayed(old="", new=""):
+    assert old in TYPED
+    return tp.History.parse(TYPED.replace(old, new, 1)).replay()
+
+
+def test_names_blind_and_unknown_cards_need_no_rules():
+    game = replayed()
+    assert (game.rules.players, game.rules.hands, game.over) == (3, 2, True)
+    assert game.view(0).winnings == (20, 10, -30)
+
+
+def test_unknown_cards_stay_unknown_when_saved_or_recorded_again(tmp_path):
+    history = tp.History.parse(TYPED)
+    history.save(tmp_path / "game.toml")
+    deals = ["As Ks Qs | ?? ?? ?? | Th 9h 2c", "?? ?? ?? | Kd ?? ?? | 7c 7d 4s"]
+    loaded = tp.History.load(tmp_path / "game.toml")
+    assert loaded == history
+    assert '"1 blind raise 20"' in loaded.text()
+    for again in (loaded, tp.History.of(pickle.loads(pickle.dumps(loaded.replay())))):
+        assert [hand.deal for hand in again.hands] == deals
+
+
+@pytest.mark.parametrize("seat", [None, 0, 1, 2])
+def test_no_view_shows_a_card_that_was_not_recorded(seat):
+    history = tp.History.parse(TYPED)
+    recorded = {("As", "Ks", "Qs"), ("Th", "9h", "2c"), ("7d", "7c", "4s")}
+    views = [game.view(seat or 0, open_cards=seat is None) for game in history.steps()]
+    shown = set()
+    for view in [*views, *Replay(history, seat)]:
+        shown |= {view.cards, *view.known.values()}
+        shown |= set(view.last_hand.known.values() if view.last_hand else ())
+        assert (view.strength is None) == (view.cards is None)
+    assert shown - {None} <= recorded
+    assert len(shown - {None}) == (3 if seat in (None, 2) else 2)
+
+
+def test_a_seat_that_looked_at_unknown_cards_is_told_so_and_has_no_observation():
+    game = list(tp.History.parse(TYPED).steps())[2]
+    assert "Your cards were not recorded." in tp.view_text(game.view(1))
+    assert "?? ?? ??" in table_text(game.view(1, open_cards=True))
+    for ask in (game.observe, game.information_state, game.redealt, lambda seat: game.state()):
+        with pytest.raises(tp.HistoryError, match=r"seat 1's cards in hand 1 are \?\?"):
+            ask(1)
+    assert game.observe(0)[0].any()
+    assert len(game.redealt(0, seed=1).view(0, open_cards=True).known) == 3
+
+
+def test_playing_on_to_a_show_of_unknown_cards_is_refused_and_changes_nothing():
+    game = list(tp.History.parse(TYPED).steps())[1]
+    game.step(tp.Action.CHAAL)
+    game.step(tp.Action.PACK)
+    before = game.view(0)
+    with pytest.raises(tp.HistoryError, match="decide a show"):
+        game.step(tp.Action.SHOW)
+    assert game.view(0) == before
+
+
+@pytest.mark.parametrize(
+    ("rules", "deals", "actions", "message"),
+    [
+        ("", ["As Ks Qs | ?? | 2c 3c 4c"], "look chaal look sideshow accept", "a sideshow"),
+        ("", ["?? | As Ks Qs | 2c 3c 4c"], "look chaal look sideshow accept", "a sideshow"),
+        ("pot_limit = 4", ["As Ks Qs | 2c 3c 4c | ??"], "chaal", "seat 2's .* decide a show"),
+        ("chips = 20", ["?? | ?? | ??", "As Ks Qs | ?? | ??"], "pack pack", "in hand 2 .* show"),
+        ("variant = joker", ["?? | ?? | ?? | ??"], "", "turned-up card"),
+    ],
+)
+def test_unknown_cards_may_decide_nothing(rules, deals, actions, message):
+    text = f"version = 1\n[rules]\nplayers = 3\n{rules}\n"
+    text += f'[[hands]]\ndeal = "{deals[0]}"\nactions = {actions.split()}\n'
+    text += "".join(f'[[hands]]\ndeal = "{deal}"\n' for deal in deals[1:])
+    with pytest.raises(tp.HistoryError, match=message):
+        tp.History.parse(text).replay()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("10h9h2c", "10h9h??", "hand 1, move 5: seat 2's cards .* decide a show"),
+        ("AsKsQs", "AsKsQ", "'AsKsQ' is not a card"),
+        ("AsKsQs", "As ??", "seat 0 2 cards"),
+        ("Asha blind", "0 chaal 20", 'did you mean a missing "0 look" before it or a raise'),
+        ("Asha blind", "Asha blind 20", "not 20: did you mean a raise"),
+        ("Asha blind", "Asha raise 10", "did you mean a chaal"),
+        ("Asha blind", "Asha chaal 15", "only two bet sizes, here chaal 10 and raise 20"),
+        ("ravi kumar: pack", "chaal 10", "has looked, so it pays double"),
+        ("ravi kumar: pack", "blind", "seat 1 has looked, so it cannot play blind"),
+        ("Asha blind", "Asha blind look", "only a bet can be blind"),
+        ("Asha blind", "Meera chaal", "list it in names"),
+        ("Asha blind", "Ravi look", "'Asha' is to act, not 'Ravi'.* look only on their own turn"),
+        ("Ravi Kumar blind raise 20", "Asha blind", "the deal then goes round"),
+        ('"Ravi"]', '"ASHA"]', "two seats are called 'asha'"),
+        ("\n\n", "\nrules.chips = [100, 200, 100]\n", "cannot hold unequal stacks"),
+        ("\n\n", "\nstacks = [100, 200, 100]\n", "cannot hold unequal stacks"),
+        ("\n\n", "\nrules.hands = 1\n", "hand 2: the episode ended with hand 1"),
+        ('"Asha pack"]', '"Asha pack"', "line 12"),
+    ],
+)
+def test_what_the_game_cannot_hold_is_explained(old, new, message):
+    with pytest.raises(tp.HistoryError, match=message):
+        replayed(old, new)
+
+
+@pytest.mark.parametrize(
+    ("names", "actions"),
+    [
+        (["Player 1", "Player 2"], ["Player 1 chaal", "Player 2 show"]),
+        (["Player 1", "Player 2"], ["player 0 chaal", "player 1 show"]),
+        (["Bet", "Show"], ["bet 10", "show"]),
+        (["Bet", "Show"], ["Bet bet 10", "Show show"]),
+        (["आशा", "R2-D2"], ["आशा chaal", "r2-d2, show 10"]),
+    ],
+)
+def test_a_name_may_look_like_a_seat_or_a_move(names, actions):
+    text = f'version = 1\nnames = {names}\n[[hands]]\ndeal = "AsAhAd|2c3c5d"\nactions = {actions}'
+    assert tp.History.parse(text).replay().view(0).winnings == (20, -20)
+
+
+def test_only_a_history_may_have_unknown_cards():
+    with pytest.raises(ValueError, match="is not a card"):
+        parse_cards("As ?? Qs")

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ..actions import Action
-from .prompt import EFFECTS
+from .prompt import EFFECTS, FORCES_A_SHOW
 
 MARK = "\0"
 LABEL = "move|action|answer|decision|choice"
@@ -180,7 +180,7 @@ def _move(text: str, form: Form) -> Choice | None:
     if not (found := _MOVE.match(text)):
         return None
     action, rest = _action(found), text[found.end() :]
-    if rest in (f": {EFFECTS[action]}", f" - {EFFECTS[action]}"):  # the prompt's own line
+    if rest.removesuffix(FORCES_A_SHOW) == f": {EFFECTS[action]}":  # the prompt's own line
         rest = ""
     if rest and not _is_a_reason(rest, action, form):
         return None

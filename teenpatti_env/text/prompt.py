@@ -21,6 +21,7 @@ EFFECTS = {
     Action.ACCEPT: "compare in private; the weaker hand packs, the asker on a tie",
     Action.REFUSE: "play on without comparing",
 }
+FORCES_A_SHOW = "; this forces a show"
 
 VERSION = 2  # results depend on every word, so a change of wording is a new version
 
@@ -106,7 +107,7 @@ class Prompt:
     def _what_next(self, view: View, names: Names) -> list[str]:
         if view.legal:
             moves = [
-                line + "; this forces a show" * (self.version > 1 and _forces_show(view, action))
+                line + FORCES_A_SHOW * (self.version > 1 and _forces_show(view, action))
                 for action, line in zip(view.legal, move_lines(view), strict=True)
             ]
             return ["Your legal moves:", *moves, _REQUESTS[self.answer]]

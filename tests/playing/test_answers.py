@@ -73,6 +73,7 @@ UNMARKED = {
         "Pack or chaal? Neither.\nraise",
         "<think>...</think> raise",
         "raise (costs 40): bet and double the stake",
+        "raise (costs 40): bet and double the stake; this forces a show",
         "I'm raising to make them fold.",
         "I could pack. I'll raise.",
         "Given my sequence, I am going to raise to 40.",

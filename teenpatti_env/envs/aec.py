@@ -19,6 +19,7 @@ from ..seeds import Seed
 from ..spaces import ActionSpace, OnIllegal, Substitution, vector_space
 
 Observed = dict[str, NDArray[Any]]
+Infos = dict[str, dict[str, Any]]
 
 
 class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
@@ -50,6 +51,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         self._substitution = Substitution(on_illegal)
         self._game = Game(self.rules)
         self._started = False
+        self._infos: Infos | None = None
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -70,6 +72,17 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
             raise ResetNeeded
         return self._game
 
+    @property
+    def infos(self) -> Infos:
+        """New after every step, since callers keep and write in them, but made only if read."""
+        if self._infos is None:
+            self._infos = {agent: self._info(agent) for agent in self.agents}
+        return self._infos
+
+    @infos.setter
+    def infos(self, infos: Infos) -> None:
+        self._infos = infos
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options["deals"]` fixes its first hands."""
         self._game.reset(seed, option(options, "deals"))
@@ -80,7 +93,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = self.terminations.copy()
-        self.infos = {agent: {"illegal_action": False} for agent in agents}
+        self._illegal, self._infos = self.terminations.copy(), None
         self._paid = False
         if self.render_mode == "human":
             self.render()
@@ -99,9 +112,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
                 raise
             action_number(action)  # what is no action at all is never replaced
             rewards, illegal = game.step(self._substitution(game.observe(game.seat)[1])), True
-        # New dicts, because callers keep and write in those that they were handed.
-        self.infos = {name: info.copy() for name, info in self.infos.items()}
-        self.infos[agent]["illegal_action"] = illegal
+        self._illegal[agent], self._infos = illegal, None
 
         self._cumulative_rewards[agent] = 0.0
         if rewards is not None:
@@ -127,7 +138,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         self.rewards = dict.fromkeys(agents, 0.0)
         self.terminations = dict.fromkeys(agents, True)
         self.truncations = dict.fromkeys(agents, False)
-        self.infos = {agent: self.infos[agent].copy() for agent in agents}
+        self._infos = None
         if agents:
             self.agent_selection = agents[0]
 
@@ -170,7 +181,17 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
     def last(self, observe: bool = True) -> Any:
         if not self._started or not self.agents:
             raise ResetNeeded
-        return super().last(observe)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self._infos[agent] if self._infos else self._info(agent),
+        )
+
+    def _info(self, agent: str) -> dict[str, Any]:
+        return {"illegal_action": self._illegal[agent]}
 
 
 def _observation_space() -> gymnasium.spaces.Dict:

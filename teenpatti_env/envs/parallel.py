@@ -11,10 +11,9 @@ from ..actions import Action, IllegalAction
 from ..checks import ResetNeeded
 from ..rules import Rules
 from ..spaces import ONLY_CHAAL, ActionSpace
-from .aec import Observed, TeenPattiEnv
+from .aec import Infos, Observed, TeenPattiEnv
 
 Observations = dict[str, Observed]
-Infos = dict[str, dict[str, Any]]
 
 
 class _ActionSpace(ActionSpace):

@@ -19,8 +19,10 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 import teenpatti_env as tp
 from teenpatti_agents import evaluate, load
 from teenpatti_agents.cli import main
+from teenpatti_agents.policies.normalisation import normalisation_of
 from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
 
+from ..game.helpers import eager_actions, random_rules
 from .helpers import ODDS, command, refusal
 
 pytestmark = pytest.mark.filterwarnings("ignore:an illegal action")
@@ -128,6 +130,17 @@ def test_statistics_are_needed_exactly_when_observations_were_normalised(tmp_pat
         assert not load(path).normalisation and not load(path, statistics=rewards).normalisation
         with pytest.raises(ValueError, match="observations as they come"):
             load(path, statistics=both)
+
+
+def test_no_observation_of_any_table_is_taken_for_a_normalised_one():
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        env = TeenPattiVecEnv(8, random_rules(rng), opponents="random", seed=0)
+        seen = [env.reset()] + [
+            env.step(eager_actions(env.action_masks(), rng))[0] for _ in range(10)
+        ]
+        data = {"_last_obs": np.concatenate(seen), "observation_space": env.observation_space}
+        assert normalisation_of("model.zip", data, None) is None
 
 
 def test_a_model_that_was_loaded_and_saved_again_still_needs_its_statistics(tmp_path):

@@ -28,7 +28,7 @@ _BOXED = re.compile(r"\\boxed\{(?:\\\w+\{)?([^{}]{0,200})\}\}?")
 _BRACKETED = re.compile(r"\[\[?([^\[\]\n]{1,60})\]\]?")
 _QUOTED = re.compile(r"\"([^\"]*+)\"|(?<!\w)'([^'\n]{1,60})'(?!\w)")
 _LABEL_ALONE = re.compile(rf"(?m)^((?:my |final )*(?:{LABEL})):?\n")
-_SIZE_KEYS = re.compile("amount|size|wager|multipl|^(?:bet|chips|cost|price|value|stake)$")
+_SIZE_KEYS = re.compile("amount|size|wager|total|multipl|^(?:bet|chips|cost|price|value|stake)$")
 _TOOL_CALL = ("arguments", "parameters", "params", "input")
 _AMOUNT = re.compile(
     r"(?m)(?:^|[<,.;(] ?)(?:- )?(?:bet.)?(?:amount|size|wager) ?[:=>] ?([\w,]*\w)"
@@ -45,7 +45,7 @@ _HEADING = re.compile(
 _SPEAKER = re.compile(r"(?!reason|thought|analysis|explanation)\w+(?: \w+)?:")
 _TAKEN_BACK = re.compile(
     r"^\W*(?:(?:but|oh|hmm+|um+),? )*(?:actually|wait|hold on|oops|sorry|correction|or|unless"
-    r"|only if|only when|instead(?! of)|(?:no|not|nope|nah|never)(?! \w)|not really"
+    r"|hmm+|only if|only when|instead(?! of)|(?:no|not|nope|nah|never)(?! \w)|not really"
     r"|that(?:'s| is| was) what|is|would)\b"
     r"|\b(?:no,? wait|second thoughts?|changed? my mind|scratch that|never ?mind|kidding"
     r"|take (?:that|it) back|i meant|reconsider|i'm out)\b"
@@ -188,10 +188,14 @@ def _json_lines(pairs: tuple[tuple[str, Any], ...], view: View) -> list[str]:
             notes += _json_lines(value, view)
         elif labelled:
             marks.append(MARK + (value.strip() if isinstance(value, str) else ""))
-        elif _SIZE_KEYS.search(key) and not key.startswith(("pot", "stack")) and value is not None:
+        elif value is None or key.startswith(("pot", "stack")):
+            continue
+        elif _SIZE_KEYS.search(key):
             notes.append(f"amount: {value}")
         elif value is True and grammar.named(key):
             notes.append(f"{key}: true")
+        elif key.endswith(("type", "kind")) and grammar.named(str(value)):
+            notes.append(str(value))
     return marks + notes
 
 

@@ -113,9 +113,11 @@ _DOUBT = re.compile(
 _HEARSAY = re.compile(rf"{TENTATIVE}|\b(?:thinks?|believes?|expects?|hopes?|where)\b(?<!i think)")
 _CLAIM = re.compile(
     rf"(?:(?P<mine>{_I}|\bi(?:'d| would| should) (?:rather )?|{MARK}|\b{_LABEL} ?)"
-    r"|\b(?:better|best|option is|play is) |\bso |, |^)(?:to |a )?"
+    r"|\b(?:better|best|option is|play is) "
+    r"|\b(?:better|best) to [^.,]{0,40}? and |\bso |, |^)(?:to |a )?"
     rf"(?:{_NAME})(?:t?ing)?\b"
     r"(?(mine)|(?= (?:is|seems) (?:\w+ )?(?:best|better|wiser|right|correct|move|play)"
+    r"| is the (?!wrong|worst|bad|weak|timid)(?:\w+ ){1,2}(?:choice|option|move|play)"
     r"| instead|: (?:yes|true)|(?: it(?: is)?)?\W*$))"
 )
 _MOST_OPENINGS = 6  # tried in one sentence, which keeps the time linear

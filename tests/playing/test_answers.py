@@ -189,6 +189,9 @@ NO_CHOICE = {
         "Never answer <answer>raise</answer> here",
         "Fold\nis not an option",
         "Move: raise\nI give up.",
+        "**Raise**\nCosts 40 and my hand is junk.\n\nSo packing is the only sensible option.",
+        "Chaal\nThat loses money. Better to get out now and pack.",
+        "Move: chaal\n\nHmm, but the pot odds are poor.",
         "Move: raise\n\nOn balance, chaal is the move.",
         "Move: call (I mean raise)",
     ],
@@ -244,6 +247,8 @@ NO_CHOICE = {
         '{"action": "bet", "amount": 40}',
         '{"bet_size": "double", "action": "bet"}',
         '{"action": "bet", "chips": 40}',
+        '{"action": "bet", "total": 40}',
+        '{"move": "chaal", "type": "double"}',
     ],
 }
 

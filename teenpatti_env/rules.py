@@ -91,11 +91,6 @@ class Rules:
                 f"ranks={self.ranks} leaves {4 * self.ranks} cards,"
                 f" but this deal needs {cards_in_deal(self)}"
             )
-        if self.chips and self.hands > MAX_HANDS_A_STEP and _all_hands_tie(self):
-            raise ValueError(
-                f"hands must be at most {MAX_HANDS_A_STEP:,} with chips, variant={self.variant!r}"
-                f" and ranks={self.ranks}: all hands tie, so one step can play out the whole match"
-            )
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> "Rules":
@@ -156,6 +151,16 @@ def summary(rules: Rules) -> str:
 
 def lowest_card(rules: Rules) -> int:
     return DECK - 4 * rules.ranks
+
+
+def playable(rules: Rules) -> Rules:
+    """These rules, unless one step could play too many hands. A hand history may hold any."""
+    if rules.chips and rules.hands > MAX_HANDS_A_STEP and _all_hands_tie(rules):
+        raise ValueError(
+            f"hands must be at most {MAX_HANDS_A_STEP:,} with chips, variant={rules.variant!r}"
+            f" and ranks={rules.ranks}: all hands tie, so one step can play out the whole match"
+        )
+    return rules
 
 
 def _all_hands_tie(rules: Rules) -> bool:

@@ -16,7 +16,7 @@ from ..engine.ranking import ranking
 from ..engine.records import columns
 from ..engine.setup import Records, keys, new_tables, take
 from ..engine.table import TABLE, Table
-from ..rules import Rules, cards_in_deal, resolve
+from ..rules import Rules, cards_in_deal, playable, resolve
 from ..seeds import Seed, seed_sequence
 from ..variants import VARIANTS
 from . import view_builder
@@ -72,7 +72,7 @@ class Tables:
         **overrides: Any,
     ) -> None:
         count = whole_number("the number of tables", count, 1, MAX_TABLES)
-        self.rules = resolve(rules, overrides)
+        self.rules = playable(resolve(rules, overrides))
         self.autoreset = bool(autoreset)
         self._records = new_tables(count, self.rules, seed)
         self._ranking = ranking(self.rules)
@@ -199,6 +199,10 @@ class Tables:
                 raise ValueError(f"table {row} can be followed only from the start of an episode")
             self._followed[row] = [self._game(row)]
         return self._followed[row]
+
+    def unfollow(self, index: int) -> None:
+        """Stop recording a table, if it is followed."""
+        self._followed.pop(whole_number("index", index, 0, len(self) - 1), None)
 
     # For loops that move only the tables that they must, and observe only whom they need.
     # With `check=False`, rows, seats and actions must be contiguous int64 arrays of one length,

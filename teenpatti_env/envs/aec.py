@@ -14,7 +14,7 @@ from ..core.game import Game, action_number
 from ..core.state import STATE_SIZE
 from ..core.view import View
 from ..rendering import RENDER_FPS, RENDER_MODES, Renderer
-from ..rules import Rules, resolve
+from ..rules import Rules, playable, resolve
 from ..seeds import Seed
 from ..spaces import ActionSpace, OnIllegal, Substitution, vector_space
 
@@ -45,7 +45,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         **overrides: Any,
     ) -> None:
         super().__init__()
-        self.rules = resolve(rules, overrides)
+        self.rules = playable(resolve(rules, overrides))
         self.render_mode = render_mode
         self._renderer = Renderer(self.rules, render_mode, render_seat)
         self._substitution = Substitution(on_illegal)

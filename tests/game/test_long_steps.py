@@ -1,5 +1,8 @@
 """Hands in which the boot leaves nobody a decision are played inside one step."""
 
+from functools import partial
+
+import gymnasium
 import numpy as np
 import pytest
 
@@ -11,9 +14,10 @@ from .helpers import VARIANTS, eager_actions
 
 def test_where_all_hands_tie_a_match_is_no_longer_than_a_step_may_be():
     tied = {"players": 2, "variant": "ak47", "ranks": 2, "chips": 20}
-    with pytest.raises(ValueError, match="at most 10,000"):
-        tp.Rules(hands=MAX_HANDS_A_STEP + 1, **tied)
-    tp.Rules(hands=1_000_000, **tied | {"chips": None})
+    for make in (tp.env, partial(tp.Tables, 1), partial(gymnasium.make, "TeenPatti-v0")):
+        with pytest.raises(ValueError, match="at most 10,000"):
+            make(hands=MAX_HANDS_A_STEP + 1, **tied)
+    tp.env(hands=1_000_000, **tied | {"chips": None})
     env = tp.env(hands=MAX_HANDS_A_STEP, **tied)
     env.reset(seed=0)
     env.step(tp.Action.PACK)

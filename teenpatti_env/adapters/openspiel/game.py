@@ -8,7 +8,7 @@ import pyspiel
 from ...actions import ACTIONS
 from ...cards import DECK
 from ...core.game import Game
-from ...rules import MAX_PLAYERS, Rules, cards_in_deal, resolve
+from ...rules import MAX_PLAYERS, Rules, cards_in_deal, playable, resolve
 from .observer import Observer
 from .state import TeenPattiState
 
@@ -75,7 +75,7 @@ class TeenPattiGame(pyspiel.Game):  # type: ignore[misc]
     """Its parameters are the fields of `Rules`, with -1 for None."""
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        self.rules = _rules(params or {})
+        self.rules = playable(_rules(params or {}))
         self._undealt = Game(self.rules, 0)  # shared: every clone starts as a new initial state
         super().__init__(GAME_TYPE, _bounds(self.rules), _parameters(self.rules))
 

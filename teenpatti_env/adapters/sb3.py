@@ -14,7 +14,7 @@ from ..envs.opponents import Opponents
 from ..envs.single_seat import Options, SingleSeat
 from ..envs.sub_env import SubEnvs, metadata
 from ..rules import Rules, resolve
-from ..seeds import Seed
+from ..seeds import Seed, seed_sequence
 from ..spaces import OnIllegal
 
 require("stable_baselines3", "train")
@@ -51,6 +51,7 @@ class TeenPattiVecEnv(VecEnv):
             count, self.rules, opponents, on_illegal, seed, max_episode_steps, record
         )
         self._envs = SubEnvs(self._tables, render_mode)
+        self._next_seed: Seed = None
         self._returns, self._start = np.zeros(count), time.time()
         super().__init__(count, *self._envs.spaces)
         self.metadata = metadata()
@@ -61,14 +62,16 @@ class TeenPattiVecEnv(VecEnv):
             raise ValueError(f"{len(rows)} tables need as many options, not {len(self._options)}")
         options: Sequence[Options] = self._options
         settings = [tables.checked(each) for each in options] if any(options) else []
-        if self._seeds[0] is not None:
-            tables.seed(self._seeds[0])
+        seed = self._next_seed if self._seeds[0] is None else self._seeds[0]
+        if seed is not None:
+            tables.seed(seed)
         for row, each in enumerate(settings):
             tables.restart(rows[row : row + 1], **each)
         if not settings:
             tables.restart(rows)
         self._reset_seeds()
         self._reset_options()
+        self._next_seed = None
         return self._begin(rows)
 
     def step_async(self, actions: NDArray[Any]) -> None:
@@ -100,8 +103,9 @@ class TeenPattiVecEnv(VecEnv):
         return self._tables.action_mask.astype(np.bool_)
 
     def reseed(self, seed: Seed) -> None:
-        """Seed the next episodes at once. `seed` waits for a reset, and takes only an int."""
-        self._tables.seed(seed)
+        """Seed the next reset. Unlike Stable-Baselines3's `seed`, it takes a `SeedSequence`."""
+        self._reset_seeds()
+        self._next_seed = seed_sequence(seed)
 
     def set_opponent_probabilities(self, probabilities: ArrayLike | None) -> None:
         """Of drawing each of the opponents, from the next episodes. None makes them equal."""

@@ -70,8 +70,10 @@ class SingleSeat:
         return self._seating.hero
 
     def seed(self, seed: Seed, rows: Rows | None = None) -> None:
-        """Seed the shuffles and the learner's next seat at these tables, and the opponents."""
+        """Seed the opponents, and these tables' shuffles and seats. Call `restart` next."""
         seed, rows = seed_sequence(seed), self._all if rows is None else rows
+        for row in self.games.keys() & set(rows.tolist()) if self.games else ():
+            self.tables.unfollow(row)  # a recorded match would go on dealing from the old seed
         self.tables.seed(seed, rows)
         rng = self._seating.rng = np.random.default_rng(substream(seed, 0))
         # A random first seat, or a caller who seeds every episode would never leave it.

@@ -70,6 +70,18 @@ def test_seeds_and_options_are_used_once():
         assert [info["seat"] for info in env.reset_infos] == [3] * 3
 
 
+def test_reseed_waits_for_a_reset_and_takes_a_seed_sequence():
+    ours, same = (both(render_mode="ansi")[0] for _ in range(2))
+    ours.reset()
+    seating = ours.seating
+    ours.reseed(np.random.SeedSequence(7))
+    assert ours.step(np.full(3, tp.Action.CHAAL))[3][0]["seat"] == seating[0].argmin()
+    same.seed(7)
+    for env in (ours, same):
+        env.reset()
+    assert list(ours.get_attr("game")[2].played()) == list(same.get_attr("game")[2].played())
+
+
 @pytest.mark.parametrize("indices", [None, 1, -1, [2, 0]])
 def test_attributes_and_methods_keep_to_their_indices(indices):
     ours, theirs = envs = both(render_mode="ansi")

@@ -16,21 +16,29 @@ from ..variants import VARIANTS
 Ints = NDArray[np.int64]
 
 _ROUNDS = [64, 256, 1024, 4096, 16_384] + [65_536] * 200  # deals tried at a time
+_PATIENCE = 10  # rounds, after which deals that are very rare are used more than once
 
 
-def redeal_tables(records: Records, rules: Rules, seats: Ints, rng: np.random.Generator) -> None:
+def redeal_tables(
+    records: Records, rules: Rules, seats: Ints, rng: np.random.Generator, copies: bool = False
+) -> None:
     """Redeal the hand in play, the one before it, and every hand to come."""
     table = columns(records, Table)
-    redeal(records["hand"], rules, seats, rng)
-    redeal(records["last_hand"], rules, seats, rng)
+    redeal(records["hand"], rules, seats, rng, copies)
+    redeal(records["last_hand"], rules, seats, rng, copies)
     ended = table.over.astype(bool)  # then the two are one hand
     records["last_hand"][ended] = records["hand"][ended]
     table.key = rng.integers(1 << 64, size=len(records), dtype=np.uint64)
     table.fixed_deals = 0
 
 
-def redeal(hands: Records, rules: Rules, seats: Ints, rng: np.random.Generator) -> None:
-    """Give each hand a uniform deal from among those that its seat cannot tell from it."""
+def redeal(
+    hands: Records, rules: Rules, seats: Ints, rng: np.random.Generator, copies: bool = False
+) -> None:
+    """Give each hand a uniform deal from among those that its seat cannot tell from it.
+
+    `copies` says that they are all one hand and one seat, which is much quicker.
+    """
     rows = np.flatnonzero(columns(hands, Hand).pot)  # the others have not been dealt
     dealt = hands[rows]
     hand = columns(dealt, Hand)
@@ -40,8 +48,10 @@ def redeal(hands: Records, rules: Rules, seats: Ints, rng: np.random.Generator) 
 
     cards[...] = _shuffled(cards, known, hand.turn_up, rules, rng)
     # Keeping the shuffles that fit and sampling the rest exactly is exact as a whole.
-    for row in np.flatnonzero(~fits_sideshows(dealt, cards, hand.turn_up, rules)):
-        cards[row] = _sample(dealt[row], cards[row], known[row], rules, rng)
+    misfits = np.flatnonzero(~fits_sideshows(dealt, cards, hand.turn_up, rules))
+    for alike in [misfits] if copies and len(misfits) else misfits[:, None]:
+        row = alike[0]
+        cards[alike] = _sample(dealt[row], cards[row], known[row], rules, rng, len(alike))
     place_cards(dealt, cards, hand.turn_up, rules)
     hands[rows] = dealt
 
@@ -86,9 +96,14 @@ def _shuffled(
 
 
 def _sample(
-    record: Any, cards: Cards, known: NDArray[np.bool_], rules: Rules, rng: np.random.Generator
+    record: Any,
+    cards: Cards,
+    known: NDArray[np.bool_],
+    rules: Rules,
+    rng: np.random.Generator,
+    count: int,
 ) -> Cards:
-    """One deal that fits the sideshows, however rare such deals are.
+    """Deals that fit the sideshows, however rare such deals are.
 
     Each hidden hand that was in a sideshow is drawn from those within the bounds that the known
     hands set. Draws that share a card or are out of order are thrown away.
@@ -111,7 +126,13 @@ def _sample(
         high[loser] = min(high[loser], high[winner] - margin)
     pools = [np.flatnonzero((strengths >= low[s]) & (strengths <= high[s])) for s in hidden]
 
-    for tries in _ROUNDS:
+    def rest_shuffled(deals: Cards, placed: NDArray[np.bool_]) -> Cards:
+        turn_up = np.full(len(deals), hand.turn_up)
+        return _shuffled(deals, np.tile(placed, (len(deals), 1)), turn_up, rules, rng)
+
+    found = np.empty((0, *cards.shape), cards.dtype)
+    for number, least in enumerate(_ROUNDS):
+        tries, missing = max(least, 2 * count), count - len(found)
         picks = np.column_stack([rng.choice(pool, tries) for pool in pools])
         strength = np.tile(actual, (tries, 1))
         strength[:, hidden] = strengths[picks]
@@ -120,19 +141,15 @@ def _sample(
         for winner, loser, margin in duels:
             fits &= strength[:, winner] >= strength[:, loser] + margin
         if fits.any():
-            break
-        # In a short deck nearly all such draws share a card, and whole shuffles do better.
-        many = np.repeat(np.array([record]), tries // 8)
-        turn_up = columns(many, Hand).turn_up
-        same = np.tile(cards, (len(many), 1, 1)), np.tile(known, (len(many), 1))
-        shuffles = _shuffled(*same, turn_up, rules, rng)
-        if (fits := fits_sideshows(many, shuffles, turn_up, rules)).any():
-            found: Cards = shuffles[fits.argmax()]
-            return found
-    else:
-        raise ValueError("cannot redeal: too few deals of this deck fit the sideshows to find one")
-
-    cards, placed = cards.copy(), known.copy()
-    cards[hidden], placed[hidden] = rng.permuted(candidates[picks[fits.argmax()]], axis=1), True
-    rest: Cards = _shuffled(cards[None], placed[None], np.array([hand.turn_up]), rules, rng)[0]
-    return rest
+            picks = picks[fits][:missing]
+            deals = np.tile(cards, (len(picks), 1, 1))
+            deals[:, hidden] = rng.permuted(candidates[picks], axis=2)
+            deals = rest_shuffled(deals, known | np.isin(np.arange(rules.players), hidden))
+        else:  # in a short deck nearly all such draws share a card, and whole shuffles do better
+            many = np.repeat(np.array([record]), tries // 8)
+            deals = rest_shuffled(np.tile(cards, (len(many), 1, 1)), known)
+            deals = deals[fits_sideshows(many, deals, columns(many, Hand).turn_up, rules)][:missing]
+        found = np.concatenate([found, deals])
+        if len(found) == count or (len(found) and number >= _PATIENCE):
+            return np.resize(found, (count, *cards.shape))
+    raise ValueError("cannot redeal: too few deals of this deck fit the sideshows to find one")

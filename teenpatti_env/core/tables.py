@@ -21,9 +21,10 @@ from ..seeds import Seed, seed_sequence
 from ..variants import VARIANTS
 from . import view_builder
 from .game import Game
+from .rebuild import tables_like
 from .redeal import fits_sideshows, place_cards, redeal_tables
 from .state import states
-from .view import Move, Outcome
+from .view import Move, Outcome, View
 
 MAX_TABLES = 1 << 24
 
@@ -83,6 +84,27 @@ class Tables:
         """How many times each table has been reset or restarted. Autoreset is not counted."""
         self.started = False
         """Whether the tables have been reset."""
+
+    @classmethod
+    def from_view(
+        cls,
+        view: View,
+        count: int,
+        seed: Seed = None,
+        *,
+        autoreset: bool = True,
+        rewound: bool = False,
+    ) -> "Tables":
+        """Tables that the view's seat cannot tell from its own, with all else dealt at random.
+
+        If `rewound`, they stand at the hand's start, and `view.history` brings them to the view.
+        """
+        if not isinstance(view, View):
+            raise ValueError(f"tables are made from a View, not from {type(view).__name__}")
+        tables = cls(count, view.rules, 0, autoreset=autoreset)
+        rng = np.random.default_rng(seed_sequence(seed))
+        tables._records, tables.started = tables_like(view, len(tables), rng, rewound), True
+        return tables
 
     def __len__(self) -> int:
         return len(self._records)

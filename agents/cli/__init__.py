@@ -23,6 +23,7 @@ COMMANDS = {
     "exploit": "measure what a player who adapts wins from an agent",
     "play": "play against the computer",
     "replay": "step through a hand history, or draw it as a GIF",
+    "review": "find what a seat's decisions in a hand history cost",
 }
 
 MISTAKE, INTERRUPTED = 2, 130

@@ -10,6 +10,7 @@ from teenpatti_env.rendering.replay import latest_views
 from teenpatti_env.text.phrases import legal_text
 from teenpatti_env.text.prompt import move_lines, rules_text
 
+from ..analysis.text import advice_lines
 from ..storage.locks import deferred_interrupts
 from .match import PERSON, Match, NamedAgent
 from .terminal import listen, say
@@ -28,6 +29,7 @@ class Dialogue:
     def __init__(self, match: Match, adviser: NamedAgent, history: Path | None) -> None:
         self._match = match
         self._adviser = adviser
+        self._coach = match.coach(adviser)
         self._history = history
         self._saved_hands = 0
         self._told = 0
@@ -107,7 +109,8 @@ class Dialogue:
             case "help" | "h" | "?":
                 return [*move_lines(view), *_HOW]
             case "hint":
-                return [self._hint(view)]
+                advised = self._coach.advise(view)
+                return [*advice_lines(advised), advised.assumes, self._hint(view)]
             case "standings" | "score":
                 return self._standings()
             case "table":

@@ -12,6 +12,7 @@ from teenpatti_env.core.seating import CALLER, Seating
 from teenpatti_env.rules import MAX_PLAYERS
 from teenpatti_env.text.phrases import seat_names
 
+from ..analysis import Coach
 from ..loading import load
 
 PERSON = 0
@@ -56,6 +57,14 @@ class Match:
     @property
     def over(self) -> bool:
         return self.game.over or self.broke
+
+    def coach(self, adviser: NamedAgent) -> Coach:
+        """For the person's seat. The default agent stands in for any player with a memory."""
+        rules, agents = self.game.rules, [adviser.agent, *self._seating.agents]
+        own, *rivals = (
+            default_agent(rules).agent if isinstance(each, tp.Player) else each for each in agents
+        )
+        return Coach(rules, rivals, own)
 
     def agent_move(self) -> tp.Action:
         """What the agent to act chooses."""

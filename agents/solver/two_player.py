@@ -174,6 +174,21 @@ class TwoPlayerGame:
             self.at(table, node)[:] = rows.T[self.legal[node]]
         return table
 
+    def action_values(self, node: int, reach: Floats, opponent: Floats) -> tuple[Floats, Floats]:
+        """At one node, given the opponent's `reach` of it, for a seat that plays its best after.
+
+        Returns its counterfactual values by action and hand, and the reach that is weaker than
+        each hand, equal and stronger.
+        """
+        branch = np.full(len(self), -1)
+        branch[node] = 0
+        game = self.tree, self._layout._replace(branch=branch), self.hands.removal
+        job = Job(int(self.tree.seat[node]), NO_TABLE, opponent)
+        work = Scratch.make(len(self._scratch[0].node), len(self.hands))
+        traverse(*game, job, work, WHOLE, node, reach[None], np.zeros_like(reach[None]))
+        against_every_hand(self.hands.removal, reach, work.sums, work.spare)
+        return work.values[0], work.spare
+
 
 def _branch_roots(tree: Tree) -> tuple[Rows, int]:
     """Node 0, then the nodes where the trunk ends, largest branch first; and the depth."""

@@ -1,0 +1,229 @@
+"""What the betting says about the hidden cards, by Bayes' rule, if the rivals play as given agents.
+
+Weighting whole deals fails at a full table, where hardly any deal suits every rival at once. But
+a rival's moves depend on its own hand, so the likelihood is a product over the seats:
+
+    for each rival that has moved since it looked, for every hand that it could hold:
+        likelihood[rival, hand] = the product of the probabilities of those moves
+    deals = uniform, among those that the seat cannot tell apart
+    repeat, for each such rival in turn:                         # Gibbs sampling
+        draw its hand by likelihood, from those that fit the others' cards and the sideshows
+
+A sideshow's winner has also seen the loser's hand. Its later moves are first put to the agent
+with a stand-in for that hand, and the deals are then resampled by the true likelihood over that.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import comb
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+import teenpatti_env as tp
+from teenpatti_env.agent import ask
+from teenpatti_env.cards import DECK, NO_CARD, Cards, parse_cards
+from teenpatti_env.checks import whole_number
+from teenpatti_env.core.tables import MAX_TABLES, Rows
+from teenpatti_env.player import policy
+from teenpatti_env.rules import lowest_card
+from teenpatti_env.seeds import Seed, seed_sequence, substream
+
+from ..loading import Name, load
+from .holdings import bits_of, by_group, holdings, plays_by_bucket
+
+Numbers = NDArray[np.float64]
+Rivals = tp.Agent | Name | Sequence[tp.Agent | Name]
+
+TREMBLE = 1e-6  # added to every move's probability, so that any betting has some explanation
+UNLIKELY = 1e-4  # a move that is rarer than this with the rival's range counts as unexplained
+
+_FAINTEST = 1e-12  # of the likeliest hand: what a running sum can still tell from nothing
+_SWEEPS, _SWEEPS_A_SIDESHOW, _TRIES = 3, 5, 40
+_STARTS = 1024  # different deals for the chains to start from
+_CROWDED, _SWAPS = 0.1, 150  # with under this share of hands free, also swap cards, so many a sweep
+
+
+def policy_of(agent: tp.Agent | Name, rules: tp.Rules) -> tp.Agent:
+    loaded = load(agent, rules) if isinstance(agent, str | PathLike) else agent
+    return policy(loaded, rules, "reading the betting")
+
+
+def rivals_of(against: Rivals, rules: tp.Rules) -> list[tp.Agent]:
+    """An agent for each seat but one."""
+    given = against if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    if len(given) not in (1, rules.players - 1):
+        raise ValueError(
+            f"name one agent, or one for each of {rules.players - 1} rivals, not {len(given)}"
+        )
+    return [policy_of(each, rules) for each in given] * ((rules.players - 1) // len(given))
+
+
+class Beliefs:
+    """The hidden cards of a view. `against` is one agent, or one for each rival in seat order."""
+
+    def __init__(self, view: tp.View, against: Rivals) -> None:
+        table = tp.Tables.from_view(view, 1, seed=0, autoreset=False, rewound=True)
+        others = (seat for seat in range(view.rules.players) if seat != view.seat)
+        self.view = view
+        self.agents = dict(zip(others, rivals_of(against, view.rules), strict=True))
+        turned = parse_cards(view.turn_up or "")
+        self.hands = holdings(view.rules, *turned)
+
+        # The table's, not the view's: a view with open cards shows more than its seat knew.
+        knows = tp.Tables.from_view(view, 1, seed=0).columns.hand.knows[0, view.seat]
+        self._known = {s: parse_cards(cards) for s, cards in view.known.items() if knows >> s & 1}
+        in_sight = [card for cards in [turned, *self._known.values()] for card in cards]
+        self._hidden = np.setdiff1d(np.arange(lowest_card(view.rules), DECK), in_sight)
+        self._possible = self.hands.bits & bits_of(np.array(in_sight)) == 0
+        self._duels = [
+            (asked.seat + answer.seat - answer.loser, answer.loser, answer.loser != asked.seat)
+            for asked, answer in pairwise(view.history)
+            if answer.loser is not None
+        ]
+        """Each sideshow's winner and loser, and whether a tie is ruled out."""
+
+        self.likelihood: dict[int, Numbers] = {}
+        """Of each telling rival's moves, with each of `hands`, up to a factor."""
+        self._stood_in: dict[int, Numbers] = {}  # by place in the history: logs, by hand
+        self.unexplained = self._read(table)
+        """The places in `view.history` of rivals' moves that their agents would never make."""
+
+    def tables(self, count: int, seed: Seed = None, *, autoreset: bool = True) -> tp.Tables:
+        """`Tables.from_view`, with the hidden cards drawn by how they would have been bet."""
+        seed = seed_sequence(seed)
+        tables = tp.Tables.from_view(self.view, count, substream(seed, 0), autoreset=autoreset)
+        return tables.with_cards(self.deals(count, substream(seed, 1)))
+
+    def deals(self, count: int, seed: Seed = None) -> Cards:
+        """Those tables' cards alone, as `Tables.with_cards` takes them."""
+        if self.view.to_act is None:
+            raise ValueError("the hand has ended: cards are drawn only for a hand in play")
+        count = whole_number("count", count, 1, MAX_TABLES)
+        rules, size = self.view.rules, self.hands.cards.shape[1]
+        rng = np.random.default_rng(seed_sequence(seed))
+        starts = tp.Tables.from_view(self.view, min(count, _STARTS), int(rng.integers(1 << 62)))
+        dealt = starts.columns.hand.cards[:, : rules.players, :size]
+        held = np.resize(self.hands.find(bits_of(dealt)), (count, rules.players)).T.copy()
+        self._mix(held, rng)
+
+        cards = self.hands.cards[held.T]
+        untold = [s for s in range(rules.players) if s not in self._known | self.likelihood]
+        taken = self.hands.bits[held[list(self.likelihood)]].sum(axis=0)
+        for seat in untold:
+            for place in range(size):
+                cards[:, seat, place] = card = self._free_card(taken, rng)
+                taken |= 1 << card
+        turn_up = starts.columns.hand.turn_up[0]
+        deals = cards.reshape(count, -1)
+        if turn_up != NO_CARD:
+            deals = np.column_stack([deals, np.full(count, turn_up)])
+        return deals[self._resampled(deals, held, rng)] if self._stood_in else deals
+
+    def _read(self, table: tp.Tables) -> tuple[int, ...]:
+        """Go through the betting, and fill in the likelihoods."""
+        logs: dict[int, Numbers] = {}
+        unexplained, winners = [], set()
+        for place, (seat, action, _, loser) in enumerate(self.view.history):
+            if seat == self.view.seat:
+                likely = 1.0
+            elif seat in self._known or not table.columns.betting.seen[0, seat]:
+                likely = ask(self.agents[seat], *table.observe())[0, action]
+            else:
+                answers = by_group(self.agents[seat], table, self.hands)
+                probabilities = answers[self.hands.group, action]
+                so_far = logs.setdefault(seat, np.zeros(len(probabilities)))
+                weights = self._weights(so_far)
+                likely = weights @ probabilities / weights.sum()
+                so_far += (log := np.log(probabilities + TREMBLE, dtype=np.float64))
+                if seat in winners and not plays_by_bucket(self.agents[seat]):
+                    self._stood_in[place] = log
+            if likely < UNLIKELY:
+                unexplained.append(place)
+            if loser is not None:
+                winners |= {seat, self.view.history[place - 1].seat} - {loser}
+            table.play([0], [action])
+        self.likelihood = {seat: self._weights(logs[seat]) for seat in sorted(logs)}
+        return tuple(unexplained)
+
+    def _weights(self, logs: Numbers) -> Numbers:
+        likeliest = logs.max(where=self._possible, initial=-np.inf)
+        weights: Numbers = np.exp(logs - likeliest).clip(_FAINTEST, 1) * self._possible
+        return weights
+
+    def _mix(self, held: Rows, rng: np.random.Generator) -> None:
+        """Run a chain from each deal. `held` is `(seats, deals)`: places in `hands`."""
+        telling, size = len(self.likelihood), self.hands.cards.shape[1]
+        if not telling:
+            return
+        duels = sum({*duel[:2]} <= self.likelihood.keys() for duel in self._duels)
+        sweeps = _SWEEPS + _SWEEPS_A_SIDESHOW * duels if telling > 1 else 1
+        hidden = len(self._hidden)
+        crowded = comb(hidden - size * (telling - 1), size) < _CROWDED * comb(hidden, size)
+        sums = {seat: np.append(0, each.cumsum()) for seat, each in self.likelihood.items()}
+        for _ in range(sweeps):
+            for _ in range(_SWAPS * crowded):
+                self._swap(held, rng)
+            for seat, below in sums.items():
+                self._draw(held, seat, below, rng)
+
+    def _draw(self, held: Rows, seat: int, below: Numbers, rng: np.random.Generator) -> None:
+        """A new hand for one seat. `below` is the likelihood of all the hands before each."""
+        strength, bits = self.hands.strength, self.hands.bits
+        low, high = np.zeros(held.shape[1]), np.full(held.shape[1], below[-1])
+        for winner, loser, strictly in self._duels:
+            if seat == winner:
+                weakest = np.searchsorted(strength, strength[held[loser]] + strictly)
+                low = np.maximum(low, below[weakest])
+            elif seat == loser:
+                high = below[np.searchsorted(strength, strength[held[winner]] + 1 - strictly)]
+        taken = bits[held[[other for other in self.likelihood if other != seat]]].sum(axis=0)
+        rows, before = np.arange(held.shape[1]), held[seat].copy()
+        for _ in range(_TRIES):
+            points = low[rows] + (high - low)[rows] * rng.random(len(rows))
+            drawn = np.searchsorted(below[1:-1], points, side="right")
+            free = (bits[drawn] & taken[rows] == 0) & self._possible[drawn]
+            held[seat, rows[free]] = drawn[free]
+            if not len(rows := rows[~free]):
+                break
+        np.copyto(held[seat], before, where=~self._fit(held))  # by rounding, in a faint range
+
+    def _swap(self, held: Rows, rng: np.random.Generator) -> None:
+        """Offer to exchange two hidden cards, wherever they lie: a Metropolis step."""
+        pair = np.bitwise_or(*1 << rng.choice(self._hidden, (2, held.shape[1])))
+        offered, odds = held.copy(), np.ones(held.shape[1])
+        for seat, likelihood in self.likelihood.items():
+            bits = self.hands.bits[held[seat]]
+            rows = np.flatnonzero((bits & pair != 0) & (bits & pair != pair))
+            offered[seat, rows] = self.hands.find(bits[rows] ^ pair[rows])
+            odds *= likelihood[offered[seat]] / likelihood[held[seat]]
+        np.copyto(held, offered, where=self._fit(offered) & (rng.random(len(odds)) < odds))
+
+    def _fit(self, held: Rows) -> NDArray[np.bool_]:
+        strength, fit = self.hands.strength, np.ones(held.shape[1], np.bool_)
+        for winner, loser, strictly in self._duels:
+            fit &= strength[held[winner]] >= strength[held[loser]] + strictly
+        return fit
+
+    def _free_card(self, taken: Rows, rng: np.random.Generator) -> Rows:
+        cards: Rows = rng.choice(self._hidden, len(taken))
+        rows = np.arange(len(taken))
+        while len(rows := rows[taken[rows] >> cards[rows] & 1 != 0]):
+            cards[rows] = rng.choice(self._hidden, len(rows))
+        return cards
+
+    def _resampled(self, deals: Cards, held: Rows, rng: np.random.Generator) -> Rows:
+        """Which deals to keep, once each sideshow's winner is asked with the hand that it saw."""
+        start = tp.Tables.from_view(self.view, 1, seed=0, autoreset=False, rewound=True)
+        rows = np.arange(len(deals))
+        tables, logs = start.take(0 * rows).with_cards(deals), np.zeros(len(deals))
+        for place, move in enumerate(self.view.history[: max(self._stood_in) + 1]):
+            if place in self._stood_in:
+                probabilities = ask(self.agents[move.seat], *tables.observe())[:, move.action]
+                logs += np.log(probabilities + TREMBLE) - self._stood_in[place][held[move.seat]]
+            tables.play(rows, np.full(len(rows), move.action), check=False)
+        below = np.exp(logs - logs.max()).cumsum()
+        # Systematic resampling, which keeps every deal when the agent ignored that hand.
+        kept: Rows = np.searchsorted(below[:-1], (rows + rng.random()) * below[-1] / len(rows))
+        return kept

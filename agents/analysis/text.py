@@ -1,0 +1,68 @@
+"""Advice and reviews as lines for a terminal."""
+
+from collections.abc import Sequence
+
+from teenpatti_env.rendering.ansi import aligned
+from teenpatti_env.text.phrases import with_symbols
+
+from .advice import Advice
+from .reviews import Review, ReviewedMove
+
+_NO_SUCH_MOVE = "A rival made a move that its agent would never make, so trust these values less."
+
+
+def advice_lines(advice: Advice) -> list[str]:
+    """Every move's value, the best first."""
+    rows = [
+        [f"  {move}", _amount(advice.values[move], advice.errors[move])]
+        for move in sorted(advice.values, key=lambda move: advice.costs[move])
+    ]
+    return [
+        f"Chance of holding the best hand: {advice.best_hand:.0%}",
+        f"Worth in boots from here on, {_precision(advice.exact)}:",
+        *aligned(rows),
+        *[_NO_SUCH_MOVE] * bool(advice.unexplained),
+    ]
+
+
+def review_lines(review: Review, names: Sequence[str], count: int) -> list[str]:
+    """The result, the luck in it, and the `count` costliest decisions."""
+    mistakes = review.costliest()
+    lines = [
+        f"{names[review.seat]} (seat {review.seat}): {_count(len(review.decisions), 'decision')},"
+        f" {_count(len(mistakes), 'clear mistake')}.",
+        review.assumes,
+    ]
+    if review.hands:
+        lines.append(
+            f"Result of {_count(len(review.hands), 'hand')}: {review.result:+.2f} boots,"
+            f" of which luck {_amount(review.luck, review.luck_error)}"
+            f" and play {_amount(review.expected, review.luck_error)}."
+        )
+    if review.unrecorded:
+        hands = ", ".join(map(str, review.unrecorded))
+        lines.append(f"Its cards are not recorded in hand {hands}: only blind moves are valued.")
+    for decision in mistakes[:count]:
+        lines += ["", _headline(decision), *(f"  {line}" for line in advice_lines(decision))]
+    return lines
+
+
+def _headline(decision: ReviewedMove) -> str:
+    holding = f"with {with_symbols(decision.cards)}" if decision.cards else "blind"
+    cost = _amount(decision.cost, decision.cost_error).removeprefix("+")
+    return (
+        f"Hand {decision.hand}, move {decision.move + 1}, {holding}, pot {decision.pot:g} boots:"
+        f" {decision.played} cost {cost}; {decision.best} was best."
+    )
+
+
+def _amount(boots: float, error: float) -> str:
+    return f"{boots:+z.2f}" + (f" +/- {error:.2f}" if error >= 0.005 else "")
+
+
+def _precision(exact: bool) -> str:
+    return "exactly" if exact else "with 95% intervals"
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"

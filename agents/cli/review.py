@@ -1,0 +1,73 @@
+"""`teenpatti review`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import tyro
+
+import teenpatti_env as tp
+from teenpatti_env.checks import whole_number
+from teenpatti_env.text.phrases import seat_names
+
+from ..analysis import review
+from ..analysis.text import review_lines
+from ..playing.terminal import say
+from ..storage.files import write_json
+from .flags import check_writable, parse
+from .output import lazy_progress
+
+
+@dataclass(kw_only=True)
+class Flags:
+    """Find what a seat's decisions in a hand history cost, and how much of its result was luck.
+
+    Only what the seat knew is used. The file decides the rules.
+    """
+
+    file: tyro.conf.Positional[Path]
+    """A hand history, such as teenpatti play --save writes."""
+    seat: int = 0
+    """The seat to review, counted from 0."""
+    against: tuple[str, ...] = ("pretrained",)
+    """How the rivals are taken to play: one agent, or one for each rival in seat order."""
+    adviser: str | None = None
+    """How the seat is taken to play on, where values are not exact. By default the first rival."""
+    first: int = 1
+    """The hand to start with."""
+    last: int | None = None
+    """The hand to end with."""
+    top: int = 5
+    """How many of the costliest decisions to print."""
+    effort: float = 1.0
+    """Multiplies the work. Four times as much halves the errors."""
+    seed: int = 0
+    """For the deals and draws that estimate the values."""
+    json: Path | None = None
+    """Write every decision to this file."""
+
+
+def main(arguments: Sequence[str]) -> None:
+    flags = parse("review", Flags, arguments)
+    whole_number("top", flags.top, 0)
+    history = tp.History.load(flags.file)
+    if flags.json and flags.json.exists() and flags.json.samefile(flags.file):
+        raise ValueError(f"the results would replace the history {flags.file}: name another file")
+    check_writable(flags.json)
+    with lazy_progress("review") as show:
+        found = review(
+            history,
+            flags.seat,
+            flags.against,
+            flags.adviser,
+            first=flags.first,
+            last=flags.last,
+            effort=flags.effort,
+            seed=flags.seed,
+            progress=lambda done, total: show(done / total, f"{done:,} of {total:,} decisions"),
+        )
+    if flags.json:
+        header = {"format": "teenpatti review", "version": 1, "rules": asdict(history.rules)}
+        settings = {name: getattr(flags, name) for name in ("against", "adviser", "effort", "seed")}
+        write_json(flags.json, header | settings | asdict(found))
+    say(*review_lines(found, seat_names(history.rules, history.names), flags.top))

@@ -68,7 +68,7 @@ def fill(probabilities: NDArray[np.float32], choice: Any) -> str | None:
             probabilities[Action(int(choice))] = 1
         elif isinstance(choice, Mapping):
             for action, probability in choice.items():
-                probabilities[Action(action)] = probability
+                probabilities[int(Action(action))] = probability
         elif np.shape(choice) == (ACTIONS,):
             probabilities[:] = choice
         else:

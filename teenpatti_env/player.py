@@ -1,8 +1,9 @@
 """Players: agents with a seat and a memory, and how they are asked for their moves."""
 
 import copy
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -125,22 +126,32 @@ def is_batched(agent: Player) -> bool:
 
 
 def ask_players(
-    agent: Player, players: Sequence[Player], views: Sequence[View], masks: NDArray[np.int8]
+    agent: Player,
+    players: Sequence[Player],
+    views: Callable[[], Iterator[View]],
+    masks: NDArray[np.int8],
 ) -> NDArray[np.float32]:
-    """`(views, 8)`, checked, or a `ValueError` that names the player and the hand."""
-    name, choices = name_of(agent), _choices(agent, players, views)
-    probabilities = np.zeros((len(views), ACTIONS), np.float32)
-    if set(map(type, choices)) == {Action}:
-        probabilities[np.arange(len(views)), list(map(int, choices))] = 1
-    else:
-        for row, choice, view in zip(probabilities, choices, views, strict=True):
-            if complaint := fill(row, choice):
-                raise ValueError(f"player {name}, {where(view)}, {complaint}")
-    if (wrong := first_wrong(probabilities, masks)) >= 0:
-        view, complaint = views[wrong], fault(probabilities[wrong], masks[wrong])
-        for action in np.flatnonzero((probabilities[wrong] > 0) & (masks[wrong] == 0))[:1]:
+    """`(players, 8)`, checked, or a `ValueError` that names the player and the hand.
+
+    `views` builds their views, which are not kept: it is called again to describe a fault.
+    """
+
+    def refusal(row: int, complaint: str) -> ValueError:
+        view = next(islice(views(), row, None))
+        for action in np.flatnonzero((probabilities[row] > 0) & (masks[row] == 0))[:1]:
             complaint = f"chose {Action(action).name}, which was illegal: {view.objections[action]}"
-        raise ValueError(f"player {name}, {where(view)}, {complaint}")
+        return ValueError(f"player {name_of(agent)}, {where(view)}, {complaint}")
+
+    choices = _choices(agent, players, views())
+    probabilities = np.zeros((len(players), ACTIONS), np.float32)
+    if set(map(type, choices)) == {Action}:
+        probabilities[np.arange(len(players)), list(map(int, choices))] = 1
+    else:
+        for row, choice in enumerate(choices):
+            if complaint := fill(probabilities[row], choice):
+                raise refusal(row, complaint)
+    if (wrong := first_wrong(probabilities, masks)) >= 0:
+        raise refusal(wrong, fault(probabilities[wrong], masks[wrong]))
     return probabilities
 
 
@@ -148,20 +159,22 @@ def advice(agent: AnyAgent, view: View, seed: int = 0) -> NDArray[np.float32]:
     """What any agent would do in a view, as 8 probabilities. A player sits down afresh."""
     agent, mask = seated(agent, view.rules), view.action_mask[None]
     if isinstance(agent, Player):
-        answer = ask_players(agent, [sit(agent, view.rules, view.seat, seed)], [view], mask)
+        player = sit(agent, view.rules, view.seat, seed)
+        answer = ask_players(agent, [player], lambda: iter([view]), mask)
     else:
         answer = ask(agent, view.observation[None], mask)
     probabilities: NDArray[np.float32] = answer[0]
     return probabilities
 
 
-def _choices(agent: Player, players: Sequence[Player], views: Sequence[View]) -> list[Any]:
+def _choices(agent: Player, players: Sequence[Player], views: Iterator[View]) -> list[Any]:
     culprit, choices = f"player {name_of(agent)}", []
     if is_batched(agent):
-        with blamed(f"{culprit}, answering {len(views):,} views, the first {where(views[0])},"):
-            choices = list(agent.act_many(players, views))
-        if len(choices) != len(views):
-            raise ValueError(f"{culprit} gave {len(choices):,} answers to {len(views):,} views")
+        batch, count = list(views), len(players)
+        with blamed(f"{culprit}, answering {count:,} views, the first {where(batch[0])},"):
+            choices = list(agent.act_many(players, batch))
+        if len(choices) != count:
+            raise ValueError(f"{culprit} gave {len(choices):,} answers to {count:,} views")
         return choices
     for player, view in zip(players, views, strict=True):
         try:
@@ -184,8 +197,10 @@ def tally_of(agent: Player, player: Player) -> Tally:
     method = getattr(type(player), "tally", None)  # an attribute of that name is the user's own
     if method is Player.tally or not callable(method):
         return {}
-    with blamed(f"player {name_of(agent)}, asked for its tally,"):
+    try:
         tally = dict(method(player))
+    except Exception as error:
+        raise failure(f"player {name_of(agent)}'s tally()", error) from error
     for name, value in tally.items():
         tally[name] = value = value.item() if isinstance(value, np.generic) else value
         if not (isinstance(name, str) and isinstance(value, int | float | list)):

@@ -179,7 +179,7 @@ class Game:
     def _hands(self, start: int = 0) -> Iterator[tuple[OpenHand, Moves]]:
         earlier = (self._earlier[index] for index in range(start, len(self._earlier)))
         for hand, log in chain(earlier, [(self._hand.tobytes(), tuple(self._log))]):
-            yield view_builder.open_hands(np.frombuffer(hand, HAND), self.rules)[0], log
+            yield next(view_builder.open_hands(np.frombuffer(hand, HAND), self.rules)), log
 
     def _checked(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.players - 1)

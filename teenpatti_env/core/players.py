@@ -1,6 +1,6 @@
 """The players at many tables: who has sat down, and what each has been told."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,11 +64,12 @@ class SeatedPlayers:
         """The answers of `agent`'s players, whose turn it is at these tables."""
         tables, listed = self._tables, rows.tolist()
         acting = [self._seats[row][seat] for row, seat in zip(listed, seats.tolist(), strict=True)]
-        pasts = [
-            (tuple(self._moves[row]), each.last_hand)
-            for row, each in zip(listed, acting, strict=True)
-        ]
-        views = list(view_builder.views(tables.records, tables.rules, rows, seats, pasts))
+
+        def views() -> Iterator[View]:
+            histories = (tuple(self._moves[row]) for row in listed)
+            pasts = zip(histories, (each.last_hand for each in acting), strict=True)
+            return view_builder.views(tables.records, tables.rules, rows, seats, pasts)
+
         return ask_players(agent, [each.player for each in acting], views, masks)
 
     def play(self, rows: Rows, actions: Rows) -> Played:
@@ -87,8 +88,8 @@ class SeatedPlayers:
             assert before
             self._end_several(int(rows[place]), before, place, int(actions[place]))
         paid = np.where(ended, table.last_hand.pot[rows], table.hand.pot[rows]) - pots
-        made = (each[told].tolist() for each in (rows, seats, actions, paid, ended))
-        for row, seat, action, chips, last in zip(*made, strict=True):
+        made = (each[told] for each in (rows, seats, actions, paid, ended))
+        for row, seat, action, chips, last in view_builder.each_row(*made):
             moves, loser = self._moves[row], None
             if action == _ACCEPT:
                 beaten_by = (table.last_hand if last else table.hand).beaten_by[row]
@@ -118,15 +119,13 @@ class SeatedPlayers:
         table = columns(records, Table)
         hands = view_builder.open_hands(records["last_hand"], rules)
         facts = rows, table.hands_played, table.over, view_builder.winnings(table, rules)
-        for hand, row, number, over, gained in zip(
-            hands, *(x.tolist() for x in facts), strict=True
+        for hand, (row, number, over, gained) in zip(
+            hands, view_builder.each_row(*facts), strict=True
         ):
             moves, self._moves[row] = tuple(self._moves[row]), []
             for seat, each in self._seats[row].items():
                 if each.listens:
-                    _tell(
-                        each, view_builder.ending(hand, rules, seat, number, moves, tuple(gained))
-                    )
+                    _tell(each, view_builder.ending(hand, rules, seat, number, moves, gained))
                 elif not over:
                     each.last_hand = hand.outcome(seat, moves)
 

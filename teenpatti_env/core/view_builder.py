@@ -1,6 +1,10 @@
-"""From the engine's records to what one seat is told, for many tables at once."""
+"""From the engine's records to what one seat is told, for many tables at once.
 
-from collections.abc import Iterator, Sequence
+Arrays are read a column at a time, and each table's tuples are made only as they are needed:
+thousands of them alive together keep the garbage collector busier than the work itself.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -34,30 +38,31 @@ _ENDINGS: dict[int, Ending] = {
     codes.CALLED_SHOW: "called show",
     codes.FORCED_SHOW: "forced show",
 }
+_LOOK, _RAISE = Action.LOOK, Action.RAISE
 _ENDED = ("the hand has ended",) * ACTIONS
 _WAITING = ("it is another player's turn",) * ACTIONS
 
 
 class OpenHand(NamedTuple):
-    """A `Hand` record in Python's own types, hidden cards included. Lists go by seat."""
+    """A `Hand` record in Python's own types, hidden cards included. Tuples go by seat."""
 
     pot: int
     dealer: int
     ending: int
     turn_up: int
-    paid: list[int]
-    won: list[int]
-    status: list[int]
-    knows: list[int]
-    percentile: list[float]
-    cards: list[list[int]]
+    paid: tuple[int, ...]
+    won: tuple[int, ...]
+    status: tuple[int, ...]
+    knows: tuple[int, ...]
+    percentile: tuple[float, ...]
+    cards: tuple[tuple[int, ...], ...]
 
     def known(self, seat: int, open_cards: bool = False) -> dict[int, CardNames]:
         if open_cards:
             seats = tuple(n for n, status in enumerate(self.status) if status != codes.SITTING_OUT)
         else:
             seats = _bits(self.knows[seat])
-        return {other: _names(*self.cards[other]) for other in seats}
+        return {other: _names(self.cards[other]) for other in seats} if seats else {}
 
     def outcome(self, seat: int, moves: Moves, open_cards: bool = False) -> Outcome | None:
         if not self.ending:
@@ -68,7 +73,7 @@ class OpenHand(NamedTuple):
             ending=_ENDINGS[self.ending],
             dealer=self.dealer,
             pot=self.pot,
-            won=tuple(self.won),
+            won=self.won,
             net=self.net,
             shown={other: own for other, own in known.items() if self.status[other] in showing},
             known=known,
@@ -82,17 +87,21 @@ class OpenHand(NamedTuple):
 
     @property
     def deal(self) -> str:
-        return deal_text(self.cards, self.turn_up)
+        return deal_text([list(own) for own in self.cards], self.turn_up)
 
 
-def open_hands(records: Records, rules: Rules) -> list[OpenHand]:
+def each_row(*arrays: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """The arrays' rows side by side, as Python's numbers and tuples."""
+    return zip(*map(_rows, arrays), strict=True)
+
+
+def open_hands(records: Records, rules: Rules) -> Iterator[OpenHand]:
     """From an array of `HAND` records."""
     hand, seats = columns(records, Hand), slice(rules.players)
     whole = hand.pot, hand.dealer, hand.ending, hand.turn_up
     by_seat = hand.paid, hand.won, hand.status, hand.knows, hand.percentile
     cards = hand.cards[:, seats, : VARIANTS[rules.variant].cards]
-    arrays = *whole, *(each[:, seats] for each in by_seat), cards
-    return list(map(OpenHand._make, zip(*(each.tolist() for each in arrays), strict=True)))
+    return map(OpenHand._make, each_row(*whole, *(each[:, seats] for each in by_seat), cards))
 
 
 @lru_cache(maxsize=4096)
@@ -116,7 +125,7 @@ def views(
     rules: Rules,
     rows: NDArray[np.int64],
     seats: NDArray[np.int64],
-    pasts: Sequence[tuple[Moves, Outcome | None]],
+    pasts: Iterable[tuple[Moves, Outcome | None]],
     open_cards: bool = False,
 ) -> Iterator[View]:
     """A seat's view at each of these tables. `pasts` has its `history` and its `last_hand`."""
@@ -127,31 +136,26 @@ def views(
     _price_and_object(records, seats, prices, objections.view(np.int8).reshape(-1, ACTIONS))
     whole = seats, table.seat, table.over, table.hands_played, table.betting.stake, objections
     by_seat = winnings(table, rules), table.betting.seen[:, : rules.players] != 0
-    facts = zip(*(each.tolist() for each in (*whole, *by_seat, prices)), strict=True)
+    facts = each_row(*whole, *by_seat, prices)
     hands = open_hands(records["hand"], rules)
     for hand, fact, past, observation in zip(hands, facts, pasts, observations, strict=True):
         seat, to_act, over, played, stake, objected, gained, seen, costs = fact
         legal, reasons = (
             ((), _ENDED) if over else _rulings(objected) if seat == to_act else ((), _WAITING)
         )
-        yield _view(
-            hand,
-            rules,
-            seat,
-            open_cards,
-            tuple(gained),
-            in_play=not over,
-            stake=stake,
-            seen=tuple(seen),
-            legal=legal,
-            prices=tuple(costs),
-            to_act=None if over else to_act,
-            hand=played + (not over),
-            history=past[0],
-            last_hand=past[1],
-            objections=reasons,
-            _observation=observation.tobytes(),  # a row would lead to the other tables' rows
-        )
+        fields = {
+            "stake": stake,
+            "seen": seen,
+            "legal": legal,
+            "prices": costs,
+            "to_act": None if over else to_act,
+            "hand": played + (not over),
+            "history": past[0],
+            "last_hand": past[1],
+            "objections": reasons,
+            "_observation": observation.tobytes(),  # a row would lead to the other tables' rows
+        }
+        yield _view(hand, rules, seat, open_cards, gained, fields)
 
 
 def ending(
@@ -164,23 +168,19 @@ def ending(
     open_cards: bool = False,
 ) -> View:
     """The table as a hand left it. `gained` includes that hand."""
-    return _view(
-        hand,
-        rules,
-        seat,
-        open_cards,
-        gained,
-        in_play=False,
-        stake=rules.boot << [each.action for each in moves].count(Action.RAISE),
-        seen=tuple(move(other, Action.LOOK, 0) in moves for other in range(rules.players)),
-        legal=(),
-        prices=(0,) * ACTIONS,
-        to_act=None,
-        hand=number,
-        history=moves,
-        last_hand=hand.outcome(seat, moves, open_cards),
-        objections=_ENDED,
-    )
+    looked = [each.seat for each in moves if each.action == _LOOK]
+    fields = {
+        "stake": rules.boot << [each.action for each in moves].count(_RAISE),
+        "seen": tuple(map(looked.__contains__, range(rules.players))),
+        "legal": (),
+        "prices": (0,) * ACTIONS,
+        "to_act": None,
+        "hand": number,
+        "history": moves,
+        "last_hand": hand.outcome(seat, moves, open_cards),
+        "objections": _ENDED,
+    }
+    return _view(hand, rules, seat, open_cards, gained, fields)
 
 
 def recollection(hand: OpenHand, seat: int, moves: Moves) -> str:
@@ -197,36 +197,41 @@ def recollection(hand: OpenHand, seat: int, moves: Moves) -> str:
     return ", ".join(parts)
 
 
+def _rows(array: NDArray[Any]) -> Any:
+    if array.ndim == 3:
+        return each_row(*array.swapaxes(0, 1))
+    return array.tolist() if array.ndim == 1 else zip(*array.T.tolist(), strict=True)
+
+
 def _view(
     hand: OpenHand,
     rules: Rules,
     seat: int,
     open_cards: bool,
     gained: tuple[int, ...],
-    /,
-    in_play: bool,
-    **rest: Any,
+    fields: dict[str, Any],
 ) -> View:
+    """A view from the hand's record, and `fields` for the rest."""
     known, chips = hand.known(seat, open_cards), None
     if rules.chips:
         pairs = zip(gained, hand.paid, strict=True)
-        chips = tuple(rules.chips + gain - paid * in_play for gain, paid in pairs)
+        chips = tuple(rules.chips + gain - (0 if hand.ending else paid) for gain, paid in pairs)
+    of_the_hand = {
+        "rules": rules,
+        "seat": seat,
+        "cards": known.get(seat),
+        "strength": hand.percentile[seat] if seat in known else None,
+        "turn_up": _turn_up(hand.turn_up),
+        "pot": hand.pot,
+        "dealer": hand.dealer,
+        "chips": chips,
+        "paid": hand.paid,
+        "status": _statuses(hand.status),
+        "winnings": gained,
+        "known": known,
+    }
     view = object.__new__(View)  # a frozen dataclass's own constructor takes several times as long
-    vars(view).update(
-        rules=rules,
-        seat=seat,
-        cards=known.get(seat),
-        strength=hand.percentile[seat] if seat in known else None,
-        turn_up=_turn_up(hand.turn_up),
-        pot=hand.pot,
-        dealer=hand.dealer,
-        chips=chips,
-        paid=tuple(hand.paid),
-        status=tuple(map(_STATUSES.__getitem__, hand.status)),
-        winnings=gained,
-        known=known,
-    )
-    vars(view).update(rest)
+    object.__setattr__(view, "__dict__", of_the_hand | fields)
     return view
 
 
@@ -248,13 +253,18 @@ def _rulings(objections: int) -> tuple[tuple[Action, ...], tuple[str | None, ...
     return tuple(action for action in Action if reasons[action] is None), reasons
 
 
+@lru_cache(maxsize=4096)
+def _statuses(status: tuple[int, ...]) -> tuple[Status, ...]:
+    return tuple(_STATUSES[code] for code in status)
+
+
 @lru_cache(maxsize=128)
 def _bits(bits: int) -> tuple[int, ...]:
     return tuple(seat for seat in range(bits.bit_length()) if bits >> seat & 1)
 
 
 @lru_cache(maxsize=1 << 15)
-def _names(*cards: int) -> CardNames:
+def _names(cards: tuple[int, ...]) -> CardNames:
     return card_names(cards)
 
 

@@ -24,6 +24,26 @@ class Player:
     The object that you hand over never plays: `sit` makes a player for each seat and episode.
     """
 
+    isolated = True
+    """Whether nothing that one of its players learns can reach another.
+
+    Only then does evaluation play the same deal from every seat, which narrows intervals. It
+    becomes false in a class that has its own `sit` or `act_many`, or holds a list, dict or the
+    like, which copies share. Set it to true if you know better.
+    """
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        mixins = [each for each in cls.__mro__[:-1] if not issubclass(each, Player)]
+        shares = any(
+            name in ("sit", "act_many", "__deepcopy__")
+            or not (name.startswith("__") or isinstance(value, Hashable))
+            for each in (cls, *mixins)
+            for name, value in vars(each).items()
+        )
+        if shares and "isolated" not in vars(cls):
+            cls.isolated = False
+
     def sit(self, rules: Rules, seat: int, seed: int) -> "Player":
         """The player for one seat and episode: a deep copy, with `rng` seeded.
 
@@ -63,22 +83,6 @@ class Player:
     def rng(self) -> np.random.Generator:
         """Seeded by `sit`. Made on first use, since that takes longer than a decision."""
         return np.random.default_rng(vars(self).get("_rng_seed"))
-
-    @cached_property
-    def isolated(self) -> bool:
-        """Whether nothing that one of its players learns can reach another.
-
-        Only then does evaluation play the same deal from every seat, which narrows intervals.
-        It is taken to be false if the class has its own `sit` or `act_many`, or holds a list,
-        dict or the like, which copies share. Set it to true if you know better.
-        """
-        classes = [each for each in type(self).__mro__ if each not in Player.__mro__]
-        return not any(
-            name in ("sit", "act_many", "__deepcopy__")
-            or not (name.startswith("__") or isinstance(value, Hashable))
-            for each in classes
-            for name, value in vars(each).items()
-        )
 
 
 AnyAgent = Agent | Player

@@ -162,8 +162,6 @@ def test_the_same_memory_would_know_the_deals_if_they_were_played_again():
 class Draws(InBatches):
     """Draws its own actions, so that evaluation never learns their probabilities."""
 
-    isolated = False
-
     def sit(self, rules, seat, seed):
         return tp.Player().sit(rules, seat, seed)
 

@@ -32,7 +32,7 @@ benchmark: .venv-peers/installed
 	for name in tables aec startup solver training; do \
 		.venv-peers/bin/python benchmarks/$$name.py || exit; done
 	.venv-peers/bin/python benchmarks/solver.py --sizes
-	for part in speed variance coverage; do \
+	for part in speed players variance coverage; do \
 		.venv-peers/bin/python benchmarks/evaluation.py $$part || exit; done
 
 .venv/installed: EXTRAS = train,report,render

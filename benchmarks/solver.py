@@ -41,7 +41,7 @@ def gambit(game: TwoPlayerGame) -> str:
         lines.append(f'p "" {seat + 1} {number} "" {{ {names} }} 0')
         for action in actions:
             if children[action] == ENDS:
-                paid = game.tree.payoff[node, action, outcome]
+                paid = game.tree.payoff[node, action, outcome, 0]
                 lines.append(f't "" {len(lines)} "" {{ {paid} {-paid} }}')
             else:
                 write(children[action], deal, outcome)

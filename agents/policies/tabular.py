@@ -1,4 +1,4 @@
-"""A table of probabilities for every decision of a two-player hand, as an agent."""
+"""Agents that look every decision up in a table: what the exact methods give."""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -9,14 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import teenpatti_env as tp
+from teenpatti_env.actions import ACTIONS
+from teenpatti_env.cards import Cards, parse_cards
 from teenpatti_env.compiled import entry_point, scramble
 from teenpatti_env.core.tables import Floats
-from teenpatti_env.rules import differences
+from teenpatti_env.rules import differences, lowest_card
 
 from .checks import checked_batch
 from .network import Tensors
 
 CHOICES = 5  # pack, look, chaal, raise and show: two players have no sideshows
+ASKER_LOSES = ACTIONS  # an accepted sideshow's other branch: after ACCEPT the seat asked has lost
 
 Keys = NDArray[np.uint64]
 Steps = NDArray[np.unsignedinteger[Any]]
@@ -38,14 +41,52 @@ def hand_keys(observation: Floats) -> Keys:
     return keys
 
 
+def card_keys(cards: Cards, holders: ArrayLike, rules: tp.Rules) -> Keys:
+    """A number for each row of cards, whose columns these seats hold, whatever the suits' names.
+
+    It has a digit for each card of the deck, which fits in any game whose deals can be listed.
+    Seat `rules.players` holds the turned-up card.
+    """
+    base, rows = rules.players + 2, np.arange(len(cards))
+    suits, places = np.zeros((len(cards), 4), np.int64), base ** np.arange(rules.ranks)
+    for column, holder in zip(cards.T - lowest_card(rules), np.asarray(holders), strict=True):
+        suits[rows, column % 4] += (holder + 1) * places[column // 4]
+    if not rules.suits_break_ties:
+        suits.sort()
+    shifts = np.array([base ** (rules.ranks * suit) % 2**64 for suit in range(4)], np.uint64)
+    keys: Keys = suits.astype(np.uint64) @ shifts
+    return keys
+
+
 def _hash(numbers: Floats) -> Keys:
     multipliers = scramble(np.arange(1, numbers.shape[1] + 1, dtype=np.uint64))
     keys: Keys = numbers.astype(np.uint64) @ multipliers
     return keys
 
 
+class Solved:
+    """An agent for one game only."""
+
+    name: str
+
+    def check_rules(self, own: tp.Rules, rules: tp.Rules) -> None:
+        """Refuse rules under which the betting or the hands differ from the ones solved."""
+        unlimited = own.chips is None and rules.chips is None
+        alike = replace(rules, boot=own.boot, hands=own.hands) if unlimited else rules
+        if changed := differences(own, alike):
+            wanted = ", ".join(f"{name}={value}" for name, value in changed.items())
+            raise ValueError(f"{self.name} plays only the rules that it was solved for: {wanted}")
+
+    def other_game(self) -> ValueError:
+        return ValueError(
+            f"{self.name} was asked about a game other than the one it was solved for"
+        )
+
+
 @dataclass
-class Strategy:
+class Strategy(Solved):
+    """Probabilities for every decision of a two-player hand."""
+
     nodes: Keys
     """The `betting_keys` of the decision nodes."""
     first_row: NDArray[np.int64]
@@ -59,7 +100,7 @@ class Strategy:
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
         if tp.fields(observation).seats.paid[:, 2:].any():  # a third player
-            raise self._other_game()
+            raise self.other_game()
         rows = self.first_row[self._find(self.nodes, self._node_order, betting_keys(observation))]
         hands = hand_keys(observation)
         seen = hands != 0
@@ -69,16 +110,8 @@ class Strategy:
             1 / np.iinfo(self.table.dtype).max
         )
         if (probabilities[action_mask == 0] > 0).any():
-            raise self._other_game()
+            raise self.other_game()
         return probabilities
-
-    def check_rules(self, own: tp.Rules, rules: tp.Rules) -> None:
-        """Refuse rules under which the betting or the hands differ from the ones solved."""
-        unlimited = own.chips is None and rules.chips is None
-        alike = replace(rules, boot=own.boot, hands=own.hands) if unlimited else rules
-        if changed := differences(own, alike):
-            wanted = ", ".join(f"{name}={value}" for name, value in changed.items())
-            raise ValueError(f"{self.name} plays only the rules that it was solved for: {wanted}")
 
     @cached_property
     def _node_order(self) -> NDArray[np.intp]:
@@ -91,13 +124,8 @@ class Strategy:
     def _find(self, keys: Keys, order: NDArray[np.intp], wanted: Keys) -> NDArray[np.intp]:
         found = order[np.searchsorted(keys, wanted, sorter=order) % len(keys)]
         if (keys[found] != wanted).any():
-            raise self._other_game()
+            raise self.other_game()
         return found
-
-    def _other_game(self) -> ValueError:
-        return ValueError(
-            f"{self.name} was asked about a game other than the one it was solved for"
-        )
 
     def tensors(self) -> Tensors:
         # Neighbouring hands mostly play alike, so each action's column packs well.
@@ -119,6 +147,73 @@ class Strategy:
             raise ValueError(error) from None
         table = np.frombuffer(columns, "<u2" if each == 2 else "u1").reshape(CHOICES, rows[-1]).T
         return cls(nodes, rows[:-1], hands, table, name)
+
+
+@dataclass(eq=False)
+class TabularPlayer(Solved, tp.Player):
+    """The actions to choose among in every information set of a hand, for any number of seats.
+
+    It is a player because among three seats an observation no longer gives the order of the moves.
+    """
+
+    child: NDArray[np.int32]
+    """The public tree: by node and action or `ASKER_LOSES`, the next node, or a negative number."""
+    rows: NDArray[np.int64]
+    """(nodes + 1,): where each node's information sets start in `actions`."""
+    first_key: NDArray[np.int64]
+    """(nodes,): where they start in `keys`, which nodes share."""
+    keys: Keys
+    """`card_keys` of what the seat has seen, rising within a node. Seat 0 is the first to act."""
+    actions: NDArray[np.uint8]
+    """A bit for each action. Those marked are equally likely."""
+    name: str = "response"
+
+    isolated = True  # it remembers nothing
+
+    def sit(self, rules: tp.Rules, seat: int, seed: int) -> "TabularPlayer":
+        return self
+
+    def act(self, view: tp.View) -> dict[tp.Action, float]:
+        node = 0
+        for move in view.history:
+            branch = move.action if move.loser in (None, move.seat) else ASKER_LOSES
+            if branch >= self.child.shape[1] or (node := self.child[node, branch]) < 0:
+                raise self.other_game()
+        cards = parse_cards(view.turn_up or "")
+        holders = [view.rules.players] * len(cards)
+        for seat, hand in view.known.items():
+            cards += parse_cards(hand)
+            holders += [(seat - view.dealer - 1) % view.rules.players] * len(hand)
+        key = card_keys(np.array([cards], np.int64), holders, view.rules)
+        chosen = np.flatnonzero(self.chosen(node, key)).tolist()
+        return dict.fromkeys(map(tp.Action, chosen), 1 / len(chosen))
+
+    def chosen(self, node: int, wanted: Keys) -> NDArray[np.uint8]:
+        """(wanted, 8): a 1 for each action that it may take with these cards."""
+        actions = self.actions[self.rows[node] : self.rows[node + 1]]
+        keys = self.keys[self.first_key[node] :][: len(actions)]
+        found = np.searchsorted(keys, wanted)
+        if (found == len(keys)).any() or (keys[found] != wanted).any():
+            raise self.other_game()
+        return np.unpackbits(actions[found, None], axis=1, bitorder="little")
+
+    def tensors(self) -> Tensors:
+        return {name: getattr(self, name) for name in _PLAYERS_TENSORS}
+
+    @classmethod
+    def from_tensors(cls, tensors: Tensors, name: str = "response") -> "TabularPlayer":
+        child, rows, first_key, keys, actions = (tensors[each] for each in _PLAYERS_TENSORS)
+        if not (
+            len(child) == len(first_key) == len(rows) - 1 > child.max()
+            and rows[-1] == len(actions)
+            and (first_key + np.diff(rows) <= len(keys)).all()
+            and actions.all()
+        ):
+            raise ValueError("its rows do not match its decision nodes")
+        return cls(child, rows, first_key, keys, actions, name)
+
+
+_PLAYERS_TENSORS = ("child", "rows", "first_key", "keys", "actions")
 
 
 def rounded(probabilities: Floats, dtype: np.dtype[Any]) -> Steps:

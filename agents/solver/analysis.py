@@ -56,7 +56,7 @@ class Analysis:
         regrets = game.regrets(best, self.table)
         cost = 0.0
         for node in self.nodes:
-            if node.seat == seat and all(who != seat for who, _ in node.line):
+            if node.seat == seat and all(move.seat != seat for move in node.line):
                 by_action = game.at(regrets, node.number)[:, 0]
                 cost += by_action.max() - by_action[game.legal[node.number, : tp.Action.LOOK].sum()]
         return float(cost)
@@ -85,7 +85,7 @@ class Analysis:
             seat, frequency = int(game.tree.seat[node]), float(np.prod(reach @ share))
             answers = len(lines[node]) <= 4 and reach[seat] @ share > 0.5
             if frequency >= 1e-5 or answers:
-                view, holding = tp.fields(game.observations(node)[0]), reach[seat] * share
+                view, holding = tp.fields(game.observation[node]), reach[seat] * share
                 pot, stake = (round(float(tp.as_boots(each)), 2) for each in (view.pot, view.stake))
                 seen, holding = bool(game.width[node] > 1), holding / holding.sum()
                 yield NodeSummary(

@@ -80,7 +80,7 @@ def _seen(analysis: Analysis, nodes: list[NodeSummary]) -> Figure:
 def _title(node: NodeSummary, width: int) -> str:
     moves = [
         f"you {action.name.lower()}" if who == node.seat else f"rival {action.name.lower()}s"
-        for who, action in node.line
+        for who, action, *_ in node.line
     ]
     when = f"{node.frequency:.0%} of hands" if node.frequency >= 0.005 else "if the rival strays"
     facts = f"pot {node.pot:g}, stake {node.stake:g}; {when}"

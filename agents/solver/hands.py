@@ -59,6 +59,11 @@ class Hands:
         return len(self.cards)
 
 
+def count_groups(rules: tp.Rules) -> int:
+    """A trail has one pattern of suits, a pair two, and three different ranks five."""
+    return rules.ranks + 2 * rules.ranks * (rules.ranks - 1) + 5 * comb(rules.ranks, 3)
+
+
 def _after_looking(hands: Cards, rules: tp.Rules) -> Floats:
     spare = np.arange(lowest_card(rules), lowest_card(rules) + 6)
     held = (spare[:, None] == hands[:, None]).any(axis=2)

@@ -22,12 +22,12 @@ from teenpatti_env.core.tables import Floats, Rows
 from ..policies.tabular import CHOICES
 from .hands import PARTS, Removal
 from .showdown import collect, compare, fill
+from .tabular_game import NO_TABLE
 from .tree import ENDS, ILLEGAL, Tree
 
 WHOLE, DOWN, UP = range(3)  # a branch; or the trunk above the branches, before and after them
 _NEGLIGIBLE = np.float32(1e-18)  # taken as zero: denormal numbers are a hundred times slower
 _ZERO = np.float32(0)
-NO_TABLE = np.zeros(0, np.float32)
 
 
 class Job(NamedTuple):
@@ -269,7 +269,7 @@ def _play_best(tree: Tree, layout: Layout, job: Job, work: Scratch, depth: int, 
 def _payoffs(tree: Tree, node: int, action: int, seat: int) -> tuple[Any, Any, Any]:
     """What this ending pays the seat if its hand is better, equal and worse."""
     paid = tree.payoff[node, action]
-    return (paid[0], paid[1], paid[2]) if seat == 0 else (-paid[2], -paid[1], -paid[0])
+    return paid[2 * seat, seat], paid[1, seat], paid[2 - 2 * seat, seat]
 
 
 @inlined

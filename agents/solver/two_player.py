@@ -3,32 +3,78 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
+from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.agent import ask
 from teenpatti_env.checks import whole_number
 from teenpatti_env.core.tables import Floats, Rows
-from teenpatti_env.player import policy
+from teenpatti_env.variants import VARIANTS
 
-from ..policies.checks import SpotChecked
 from ..policies.tabular import CHOICES, Strategy, betting_keys, hand_keys, rounded
-from .hands import PARTS, Hands
+from .hands import PARTS, Hands, count_groups
 from .showdown import against_every_hand
-from .traverse import DOWN, NO_TABLE, UP, WHOLE, Job, Layout, Scratch, traverse
-from .tree import ILLEGAL, Tree, build, check_memory, unsolvable
+from .tabular_game import NO_TABLE, TabularGame
+from .traverse import DOWN, UP, WHOLE, Job, Layout, Scratch, traverse
+from .tree import MAX_DEPTH, Tree, build, measure
 
+SEAT_0_WINS_TIES_LOSES = np.array([[1, 0], [0, 0], [0, 1]])
+_BYTES_A_NODE = 8_000  # while the tree is built
+_BYTES_BESIDES = 250e6  # Python, the compiler and the hands
 _HARDLY = 1e-7  # a hand's reach
 _BRANCHES = 24  # about: enough to share out among threads, and few enough to leave a short trunk
 
 
-class TwoPlayerGame:
-    """The game in vector form: a public tree with a vector over the hands at every node.
+def unsolvable(rules: tp.Rules) -> str | None:
+    """Why the solver does not cover these rules, if it does not."""
+    variant = VARIANTS[rules.variant]
+    if rules.players != 2:
+        return f"the solver needs players=2, not {rules.players}"
+    if rules.hands != 1:
+        return f"the solver covers one hand, not hands={rules.hands}"
+    if rules.suits_break_ties:
+        return "the solver does not cover suits_break_ties, under which suits are not alike"
+    if variant.turn_up or variant.cards != 3:
+        return f"the solver does not cover variant {rules.variant}, which changes the deal"
+    return None
 
-    A table is a flat array with a number for every legal action with every hand.
-    """
+
+class TooBig(ValueError):
+    """The game does not fit."""
+
+
+def check_memory(rules: tp.Rules, tables: float) -> float:
+    """The bytes that this many float32 tables of the game need, or `TooBig`."""
+    free, hands = free_memory(), count_groups(rules)
+    size = measure(rules, most_seen=4 * free / hands)
+    numbers = size.seen_actions * hands + size.blind_actions
+    needed = 4 * tables * numbers + _BYTES_A_NODE * size.nodes + _BYTES_BESIDES
+    if needed > free:
+        about = "about" if size.complete else "more than"
+        raise TooBig(
+            f"this game has {about} {size.nodes:,.0f} decision nodes and needs {about}"
+            f" {needed / 1e9:,.1f} GB of memory, but {free / 1e9:.1f} GB is free:"
+            " lower pot_limit or ranks"
+        )
+    if not size.complete:
+        raise TooBig(f"a hand can last over {MAX_DEPTH:,} moves here: lower pot_limit")
+    return needed
+
+
+def free_memory() -> float:
+    free = float(psutil.virtual_memory().available)
+    with suppress(OSError, ValueError):  # a container's limit, where there is one
+        free = min(free, float(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return free
+
+
+class TwoPlayerGame(TabularGame):
+    """An information set is one of the groups of `Hands`, or all of them while blind."""
 
     def __init__(self, rules: tp.Rules, tables: float, threads: int | None = None) -> None:
         """Refuses a game that the solver does not cover, or whose `tables` would not fit."""
@@ -36,44 +82,20 @@ class TwoPlayerGame:
             raise ValueError(reason)
         if threads is not None:
             whole_number("threads", threads, 1, 256)
-        self.rules = rules
+        self.bytes_needed = check_memory(rules, tables)
         self.hands = Hands(rules)
-        self.bytes_needed = check_memory(rules, len(self.hands), tables)
-        self.tree, self._observation = build(rules)
-        self.legal = self.tree.child != ILLEGAL
-        seen = self.tree.seen[np.arange(len(self)), self.tree.seat]
-        self.width: Rows = np.where(seen, len(self.hands), 1)
+        tree, observation = build(rules, SEAT_0_WINS_TIES_LOSES)
+        seen = tree.seen[np.arange(len(tree.seat)), tree.seat]
+        super().__init__(rules, tree, observation, np.where(seen, len(self.hands), 1))
 
-        sizes = (self.legal * self.width[:, None]).ravel()
-        self._table_size = int(sizes.sum())
         self._roots, depth = _branch_roots(self.tree)
         branch = np.full(len(self), -1)
         branch[self._roots] = np.arange(len(self._roots))
         against_blind = np.zeros((3, len(self.hands)), np.float32)
         against_every_hand(self.hands.removal, against_blind[0] + 1, np.zeros(PARTS), against_blind)
-        start = (sizes.cumsum() - sizes).reshape(-1, CHOICES)
-        self._layout = Layout(start, branch, against_blind)
+        self._layout = Layout(self._start, branch, against_blind)
         threads = threads or (_cores() if self._table_size > 100_000 else 1)
         self._scratch = [Scratch.make(depth + 2, len(self.hands)) for _ in range(threads)]
-
-    def __len__(self) -> int:
-        return len(self.tree.seat)
-
-    def new_table(self) -> Floats:
-        return np.zeros(self._table_size, np.float32)
-
-    def at(self, table: Floats, node: int) -> Floats:
-        """A node's part of a table, by legal action and hand."""
-        start, actions = self._layout.start[node, 0], self.legal[node].sum()
-        return table[start : start + actions * self.width[node]].reshape(actions, -1)
-
-    def probabilities(self, table: Floats, node: int) -> Floats:
-        """The probabilities that a table of weights stands for there, by action and hand."""
-        weights = self.at(table, node)
-        weights = np.where(weights.any(axis=0), weights, np.float32(1))
-        probabilities = np.zeros((CHOICES, weights.shape[1]), np.float32)
-        probabilities[self.legal[node]] = weights / weights.sum(axis=0)
-        return probabilities
 
     def reaches(self, table: Floats) -> Iterator[tuple[int, Floats, Floats]]:
         """Each node, each seat's reach of it by hand, and its `probabilities`."""
@@ -88,21 +110,15 @@ class TwoPlayerGame:
                 waiting.append((int(self.tree.child[node, action]), onward))
 
     def expected_value(self, seat: int, own: Floats, opponent: Floats) -> float:
-        """A seat's expected reward when it plays by `own` and the other by `opponent`."""
         return self._traverse(Job(seat, own, opponent))
 
     def best_response(self, seat: int, opponent: Floats, best: Floats = NO_TABLE) -> float:
-        """The most that a seat can win from `opponent`. `best` gets a 1 for each best action."""
         return self._traverse(Job(seat, NO_TABLE, opponent, best))
 
-    def exploitability(self, table: Floats) -> float:
-        return (self.best_response(0, table) + self.best_response(1, table)) / 2
-
-    def regrets(self, own: Floats, opponent: Floats) -> Floats:
-        """Each action's counterfactual regret for a player of `own`, in either seat."""
+    def regrets(self, own: Floats, rival: Floats) -> Floats:
         regrets = self.new_table()
         for seat in (0, 1):
-            self._traverse(Job(seat, own, opponent, regrets))
+            self._traverse(Job(seat, own, rival, regrets))
         return regrets
 
     def cfr_update(self, seat: int, regrets: Floats, average: Floats, *weights: float) -> None:
@@ -130,26 +146,21 @@ class TwoPlayerGame:
         traverse(*game, self._scratch[0], UP, 0, reaches, values)
         return float(values[0].astype(np.float64) @ self.hands.removal.share)
 
-    def observations(self, node: int) -> Floats:
-        """What the seat to act observes there with each hand; one row if it is blind."""
-        rows = np.tile(self._observation[node], (self.width[node], 1))
-        view, looked = tp.fields(rows), tp.fields(self.hands.observation[: len(rows)])
-        view.rules.variant, view.rules.ranks = looked.rules.variant, looked.rules.ranks
-        if self.width[node] > 1:
-            view.cards, view.strength, view.rarity = looked.cards, looked.strength, looked.rarity
-            view.seats.strength[:, 0] = looked.strength
-        return rows
+    def regret_weights(self, table: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+        share = self.hands.removal.share
+        for node, reach, probabilities in self.reaches(table):
+            own = reach[self.tree.seat[node]]
+            yield node, (own * share if self.width[node] > 1 else own[:1]) / 2, probabilities
 
-    def table_of(self, agent: tp.Agent) -> Floats:
-        """Ask an agent what it does everywhere."""
-        table, checked = self.new_table(), SpotChecked(policy(agent, self.rules, "the solver"))
-        masks = np.pad(self.legal, [(0, 0), (0, len(tp.Action) - CHOICES)]).astype(np.int8)
-        for node, mask in enumerate(masks):
-            rows = self.observations(node)
-            probabilities = ask(checked, rows, np.tile(mask, (len(rows), 1)))
-            self.at(table, node)[:] = probabilities.T[mask != 0]
-        checked.check()
-        return table
+    def strengths(self, node: int) -> NDArray[np.int32]:
+        return self.hands.strength
+
+    def as_agent(self, best: Floats, name: str) -> Strategy:
+        return self.strategy(best, name=name)
+
+    def _cards_observed(self) -> Iterator[tuple[int, Floats]]:
+        for node, width in enumerate(self.width.tolist()):
+            yield node, self.hands.observation if width > 1 else self.observation[:1]
 
     def strategy(self, table: Floats, compact: bool = False, name: str = "solution") -> Strategy:
         """A table as an agent: in 16 bits, or if `compact` in 8 and made to pack well."""
@@ -162,7 +173,7 @@ class TwoPlayerGame:
                 probabilities[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
             rows = slice(first_row[node], first_row[node] + self.width[node])
             steps[rows] = rounded(probabilities.T, steps.dtype)
-        nodes = betting_keys(self._observation)
+        nodes = betting_keys(self.observation)
         assert len(np.unique(nodes)) == len(self), "observations must tell the nodes apart"
         return Strategy(nodes, first_row, hand_keys(self.hands.observation), steps, name)
 

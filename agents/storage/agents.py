@@ -8,12 +8,17 @@ import teenpatti_env as tp
 from teenpatti_env.rules import resolve
 
 from ..policies.network import Network
-from ..policies.tabular import Strategy
+from ..policies.tabular import Solved, Strategy, TabularPlayer
 from .files import read_json, read_tensors, write_json, write_tensors
 from .locks import DESCRIPTION, WEIGHTS
 
 FORMAT, VERSION = "teenpatti agent", 3
-_KINDS: dict[str, type[Network | Strategy]] = {"network": Network, "strategy": Strategy}
+Storable = Network | Strategy | TabularPlayer
+_KINDS: dict[str, type[Storable]] = {
+    "network": Network,
+    "strategy": Strategy,
+    "tabular player": TabularPlayer,
+}
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,11 @@ class Description:
     """The whole of `agent.json`: how the agent was made, and how it did."""
 
 
-def save_agent(folder: Path, agent: Network | Strategy, rules: tp.Rules, **details: Any) -> None:
+def save_agent(folder: Path, agent: Storable, rules: tp.Rules, **details: Any) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "kind": "network" if isinstance(agent, Network) else "strategy",
+        "kind": next(name for name, kind in _KINDS.items() if isinstance(agent, kind)),
         "observation_version": tp.OBSERVATION_VERSION,
         "rules": asdict(rules),
     }
@@ -53,14 +58,14 @@ def describe(folder: Path) -> Description:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def load_agent(folder: Path, name: str, rules: tp.Rules | None = None) -> Network | Strategy:
-    """The agent in a folder. A strategy is refused for rules that it cannot play."""
+def load_agent(folder: Path, name: str, rules: tp.Rules | None = None) -> Storable:
+    """The agent in a folder. One that was solved is refused for rules that it cannot play."""
     description = describe(folder)
     tensors, _ = read_tensors(folder / WEIGHTS, FORMAT, VERSION)
     try:
         agent = _KINDS[description.kind].from_tensors(tensors, name)
     except (KeyError, ValueError) as error:
         raise ValueError(f"{folder / WEIGHTS} is not a {description.kind}: {error}") from None
-    if isinstance(agent, Strategy) and rules is not None:
+    if isinstance(agent, Solved) and rules is not None:
         agent.check_rules(description.rules, rules)
     return agent

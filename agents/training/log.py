@@ -26,9 +26,9 @@ class Log:
         self._figures: dict[str, float] = {}
         self._every = 60 * (settings.exploitability_every or 0)
         if self._every:
-            from ..solver.two_player import TwoPlayerGame
+            from ..solver.response import exact_game
 
-            self._game = TwoPlayerGame(rules, tables=1)
+            self._game = exact_game(rules, tables=1)
 
     def open(self, folder: Path, progress: Progress) -> None:
         (folder / "tensorboard").mkdir(exist_ok=True)

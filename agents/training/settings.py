@@ -49,7 +49,7 @@ class Settings:
     hands_per_update: int = 4096
     """Selfplay: tables played between updates, on each rank; in ranges, moves for each seat."""
     exploitability_every: float | None = None
-    """Log the exact exploitability every so many minutes. For games that can be solved."""
+    """Log the exact exploitability every so many minutes. For games small enough to have one."""
     checkpoint_every: float = 15.0
     """Seconds between checkpoints."""
     method: Method = "auto"

@@ -20,6 +20,7 @@ import teenpatti_env as tp
 from teenpatti_agents import solver
 from teenpatti_env.adapters.openspiel import AgentPolicy, load_game
 from teenpatti_env.cards import card_name
+from tests.solver.test_best_response import any_network
 
 TABLES = [
     tp.Rules(),
@@ -184,6 +185,19 @@ def test_openspiels_exploitability_and_value_of_a_strategy_equal_ours():
     )
     values = expected_game_score.policy_value(game.new_initial_state(), [policy] * 2)
     assert values == pytest.approx([rough.value, -rough.value], abs=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "changes",
+    [{"variant": "best_of_four"}, {"variant": "joker"}, {"suits_break_ties": True}],
+    ids=str,
+)
+def test_openspiels_nash_conv_equals_ours_from_listed_deals(changes):
+    rules, agent = tp.Rules(players=2, ranks=2, pot_limit=4, **changes), any_network()
+    game = load_game(rules)
+    theirs = exploitability.nash_conv(game, AgentPolicy(game, agent))
+    assert solver.best_response(agent, rules).nash_conv == pytest.approx(theirs, abs=1e-6)
 
 
 def test_the_value_from_openspiels_cfr_is_within_its_own_error_of_ours():

@@ -7,6 +7,7 @@ from teenpatti_agents import load
 from teenpatti_agents.solver import exploitability, solve
 from teenpatti_agents.solver.hands import Hands
 from teenpatti_agents.solver.tree import build, measure
+from teenpatti_agents.solver.two_player import SEAT_0_WINS_TIES_LOSES
 
 
 def two_players(pot_limit):
@@ -15,8 +16,8 @@ def two_players(pot_limit):
 
 @pytest.mark.parametrize(("pot_limit", "nodes"), [(16, 503), (32, 4042), (64, 32_306)])
 def test_tree_has_the_known_size_built_or_counted(pot_limit, nodes):
-    assert len(build(two_players(pot_limit))[0].seat) == nodes
-    assert measure(two_players(pot_limit), most=1e9).nodes == nodes
+    assert len(build(two_players(pot_limit), SEAT_0_WINS_TIES_LOSES)[0].seat) == nodes
+    assert measure(two_players(pot_limit)).nodes == nodes
 
 
 @pytest.mark.parametrize(("pot_limit", "known"), [(16, 2.048246), (32, 3.368813)])

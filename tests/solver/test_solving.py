@@ -8,7 +8,7 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.solver import cfr, solve, tree
+from teenpatti_agents.solver import cfr, solve, two_player
 from teenpatti_agents.storage.files import read_tensors, write_tensors
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)
@@ -64,7 +64,7 @@ def test_what_cannot_be_solved_is_refused_in_one_line(flags, cause, tmp_path, ca
 
 
 def test_a_game_that_will_not_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(tree, "free_memory", lambda: 1e9)
+    monkeypatch.setattr(two_player, "free_memory", lambda: 1e9)
     with pytest.raises(ValueError, match=r"32,306 decision nodes.*1\.0 GB is free"):
         solve(tp.Rules(players=2, pot_limit=64))
 

@@ -14,8 +14,8 @@ from teenpatti_env.core.tables import Floats, Rows
 
 from ..policies.network import bucket_of
 from ..policies.tabular import CHOICES, Strategy, hand_keys
-from ..solver.tree import measure, unsolvable
-from ..solver.two_player import TwoPlayerGame
+from ..solver.tree import measure
+from ..solver.two_player import TwoPlayerGame, unsolvable
 from .beliefs import Beliefs
 from .holdings import bits_of, by_bucket, by_group, holdings, plays_by_bucket
 from .rollouts import Values
@@ -28,7 +28,7 @@ def is_small(rules: tp.Rules) -> bool:
     """Whether values are exact. With unlimited chips, each hand is a game of its own."""
     if rules.chips is not None or unsolvable(replace(rules, hands=1)):
         return False
-    size = measure(replace(rules, hands=1), 4 * MOST_NODES)
+    size = measure(replace(rules, hands=1), MOST_NODES)
     return size.complete and size.nodes <= MOST_NODES
 
 

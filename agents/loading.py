@@ -18,7 +18,7 @@ from teenpatti_env.core.tables import Floats, Masks
 from teenpatti_env.player import AnyAgent, seated
 from teenpatti_env.rules import resolve
 
-from . import shipped
+from . import population, shipped
 from .baselines import BASELINES
 from .policies.function import Bot
 from .policies.sb3 import load_model, model_files
@@ -45,6 +45,8 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
         raise ValueError(f"only a Stable-Baselines3 .zip takes statistics, not {text!r}")
     if name in BASELINES:
         return BASELINES[text]
+    if population.is_named(name):
+        return population.member(text)
     if name in shipped.NAMES:
         return load_agent(shipped.folder(text, rules), text, rules)
     if folder := saved_folder(name):
@@ -55,7 +57,7 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
         return load_model(text, statistics)
     raise ValueError(
         f"there is no agent {text!r}: give the folder of a run, module:object, a .zip,"
-        f" or one of {', '.join([*BASELINES, *shipped.NAMES])}"
+        f" a member of the population, or one of {', '.join([*BASELINES, *shipped.NAMES])}"
     )
 
 
@@ -81,7 +83,7 @@ def runs_code(name: str) -> bool:
 
 def defining_files(name: str, rules: tp.Rules) -> list[Path]:
     """The files that decide how a loadable agent plays. A baseline is part of the release."""
-    if name in BASELINES:
+    if name in BASELINES or population.is_named(name):
         return []
     if folder := shipped.folder(name, rules) if name in shipped.NAMES else saved_folder(name):
         return [folder / WEIGHTS]
@@ -101,7 +103,7 @@ def own_rules(*names: Name, default: str = "standard") -> tp.Rules:
 
 
 def saved_folder(name: Name) -> Path | None:
-    if name in BASELINES or name in shipped.NAMES or not fspath(name):
+    if name in BASELINES or name in shipped.NAMES or population.is_named(name) or not fspath(name):
         return None
     path = Path(name)
     if path.name in (DESCRIPTION, WEIGHTS) and path.is_file():

@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     TRAINING = 1
     EVALUATION = 2
     PILOT = 3
+    POPULATION = 5
 
 
 def stream(seed: int, purpose: Purpose, *path: int) -> np.random.SeedSequence:

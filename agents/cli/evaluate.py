@@ -1,11 +1,11 @@
 """`teenpatti evaluate`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import tyro
 
-from .. import BASELINES
+from .. import BASELINES, population
 from ..evaluation.runner import Budget, Switch
 from ..evaluation.study import Command, Study
 from ..storage.runs import latest_run
@@ -22,7 +22,7 @@ class Flags(StudyFlags):
     pickle: load it only if you trust it). By default the latest run. Name several runs of one
     recipe for an interval across their training seeds."""
     against: tuple[str, ...] = BASELINES
-    """The opponents, named in the same ways."""
+    """The opponents, named in the same ways. population is 24 of them, in 100-hand matches."""
     control_variates: Switch = "auto"
     """Take out the luck of the cards and the draws; auto does so when it saves time."""
 
@@ -33,7 +33,14 @@ class Flags(StudyFlags):
             control_variates=self.control_variates,
             seed=self.seed,
         )
-        return Study(command, agents, self.against, self.rules_for(agents + self.against), budget)
+        rules = self.rules_for(agents + self.against)
+        if (
+            population.HALVES.keys() & self.against
+            and rules.hands == 1
+            and "hands" not in self.given
+        ):
+            rules = replace(rules, hands=population.HANDS)
+        return Study(command, agents, self.against, rules, budget)
 
 
 def main(arguments: Sequence[str]) -> None:

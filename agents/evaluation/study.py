@@ -19,7 +19,10 @@ from teenpatti_env.compiled import SHUFFLE_VERSION
 from teenpatti_env.rules import resolve
 
 from ..loading import defining_files, load
+from ..population import HALVES, spelt_out
+from ..population import VERSION as POPULATION_VERSION
 from ..storage.files import read_json
+from .benchmark import Summary, meet_members, summaries
 from .duels import Comparison, Result, difference, mean_of_runs
 from .runner import Budget
 from .styles import Style, style
@@ -40,7 +43,7 @@ class Study:
 
     def __post_init__(self) -> None:
         one_of("command", self.command, get_args(Command))
-        for names in (self.agents, self.against):
+        for names in (self.agents, self.opponents):
             if twice := [name for place, name in enumerate(names) if name in names[:place]]:
                 raise ValueError(f"{twice[0]} is named twice")
         if self.command == "compare" and len(self.agents) != 2:
@@ -49,8 +52,13 @@ class Study:
             raise ValueError("name at least one agent, and one opponent after --against")
 
     @property
+    def opponents(self) -> tuple[str, ...]:
+        """`against`, with each half of the population as its members."""
+        return spelt_out(self.against)
+
+    @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(self.agents + self.against))
+        return list(dict.fromkeys(self.agents + self.opponents))
 
 
 @dataclass
@@ -58,6 +66,7 @@ class Findings:
     results: list[Result] = field(default_factory=list)
     joint: list[Comparison] = field(default_factory=list)
     """For each opponent, the difference between two agents or the mean of several runs."""
+    summaries: list[Summary] = field(default_factory=list)
     ranking: list[Standing] = field(default_factory=list)
     styles: list[Style] = field(default_factory=list)
 
@@ -80,15 +89,21 @@ def conduct(
 
     join = difference if study.command == "compare" else mean_of_runs
     for done, name in enumerate(study.against):
-        comparison = join(agents, loaded[name], rules, budget, executor, partial(tell, done))
-        findings.results += comparison.results
-        if len(agents) > 1:
-            findings.joint.append(comparison)
+        met = []
+        if name in HALVES:
+            for each in meet_members(partial(join, agents), name, rules, budget, executor):
+                met.append(each)
+                tell(done, len(met) / len(spelt_out([name])))
+            findings.summaries += summaries(name, met, study.command == "compare")
+        else:
+            met.append(join(agents, loaded[name], rules, budget, executor, partial(tell, done)))
+        findings.results += [result for each in met for result in each.results]
+        findings.joint += met if len(agents) > 1 else []
 
     best_first = [standing.agent for standing in findings.ranking] or study.agents
     for name in best_first if study.style else ():
         progress(1, f"watching {name}")
-        others = study.against or [other for other in study.agents if other != name]
+        others = study.opponents or [other for other in study.agents if other != name]
         opponents = [loaded[other] for other in others]
         findings.styles.append(style(loaded[name], opponents, rules, seed=budget.seed))
     return findings
@@ -106,6 +121,7 @@ def record_of(study: Study, findings: Findings) -> Json:
     ]
     extras = {
         "differences" if study.command == "compare" else "across_runs": joint,
+        "population": [asdict(summary) for summary in findings.summaries],
         "ranking": [asdict(standing) for standing in findings.ranking],
         "styles": [asdict(style) for style in findings.styles],
     }
@@ -130,6 +146,7 @@ def versions() -> dict[str, Any]:
         "method": METHOD_VERSION,
         "shuffle": SHUFFLE_VERSION,
         "observation": tp.OBSERVATION_VERSION,
+        "population": POPULATION_VERSION,
         "python": platform.python_version(),
         "numpy": np.__version__,
         "numba": numba.__version__,
@@ -163,7 +180,7 @@ def changes(old: Json, new: Json) -> Iterator[str]:
         if old["checksums"].get(name) != checksum:
             yield f"agent {name} has changed"
     for name, version in new["versions"].items():
-        if old["versions"].get(name) != version:
+        if old["versions"].get(name, version) != version:
             yield f"{name} was version {old['versions'].get(name)} and is {version}"
 
 

@@ -35,7 +35,8 @@ def main_tables(study: Study, findings: Findings) -> list[ResultTable]:
         tables = [_results(study, findings)]
     else:
         tables = [joint_table(study, findings)]
-    return tables + ([_matches(findings)] if study.rules.hands > 1 else [])
+    tables += [_matches(findings)] if study.rules.hands > 1 else []
+    return tables + ([_summaries(findings)] if findings.summaries else [])
 
 
 def legend(study: Study, findings: Findings) -> str:
@@ -92,7 +93,7 @@ def ranking_table(findings: Findings) -> ResultTable:
 
 def matrix_table(study: Study, findings: Findings) -> ResultTable:
     agents = [standing.agent for standing in findings.ranking] or list(study.agents)
-    opponents = study.against or agents
+    opponents = study.opponents or agents
     cells = {(result.agent, result.opponent): result.estimate for result in findings.results}
     rows: list[list[Cell]] = [
         [agent, *(cells.get((agent, opponent), "") for opponent in opponents)] for agent in agents
@@ -108,6 +109,16 @@ def _matches(findings: Findings) -> ResultTable:
         for result in findings.results
     ]
     return ResultTable("Matches", ["agent", "against", "boots a match", "finishes with most"], rows)
+
+
+def _summaries(findings: Findings) -> ResultTable:
+    rows: list[list[Cell]] = [
+        [each.agent, each.against, each.estimate, each.worst, each.worst_opponent]
+        for each in findings.summaries
+    ]
+    note = "The worst of many noisy results is likely to be below its true value."
+    header = ["agent", "against", "mean", "worst", "worst against"]
+    return ResultTable("Over the members, in boots a hand", header, rows, note)
 
 
 def _most_chips(result: Result) -> str:

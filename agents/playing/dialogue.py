@@ -12,7 +12,7 @@ from teenpatti_env.text.prompt import move_lines, rules_text
 
 from ..analysis.text import advice_lines
 from ..storage.locks import deferred_interrupts
-from .match import PERSON, Match, NamedAgent
+from .match import PERSON, Match, NamedAgent, coach_for
 from .terminal import listen, say
 
 _HOW = (
@@ -29,7 +29,7 @@ class Dialogue:
     def __init__(self, match: Match, adviser: NamedAgent, history: Path | None) -> None:
         self._match = match
         self._adviser = adviser
-        self._coach = match.coach(adviser)
+        self._coach = coach_for(match.game.rules, match.agents, adviser.agent)
         self._history = history
         self._saved_hands = 0
         self._told = 0
@@ -44,8 +44,8 @@ class Dialogue:
         finally:
             if self._history:
                 with deferred_interrupts():
-                    self._match.save(self._history)
-        say("", self._match.verdict(), *self._standings())
+                    self._match.history().save(self._history)
+        say("", self._match.verdict(self._match.names), *self._standings())
         if self._history:
             say(f"Saved in {self._history}")
 
@@ -146,7 +146,7 @@ class Dialogue:
                 return "Name a file, as in: save match.toml"
             if path != self._history and path.exists():
                 return f"{str(path)!r} exists already: choose another name"
-            self._match.save(path)
+            self._match.history().save(path)
         except (OSError, RuntimeError) as error:
             return f"Not saved: {error}"
         self._history = path
@@ -157,4 +157,4 @@ class Dialogue:
         if self._history and self._match.game.hands_ended > self._saved_hands:
             self._saved_hands = self._match.game.hands_ended
             with suppress(OSError):  # the last save reports it; until then the match goes on
-                self._match.save(self._history)
+                self._match.history().save(self._history)

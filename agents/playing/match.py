@@ -9,6 +9,7 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.core.seating import CALLER, Seating
+from teenpatti_env.player import AnyAgent
 from teenpatti_env.rules import MAX_PLAYERS
 from teenpatti_env.text.phrases import seat_names
 
@@ -33,18 +34,20 @@ class Standing(NamedTuple):
 
 
 class Match:
-    """One episode, a move at a time."""
+    """One episode, a move at a time. With no `name`, there is no person, and agents play alone."""
 
     def __init__(
-        self, rules: tp.Rules, name: str, opponents: Sequence[NamedAgent], seed: int | None
+        self, rules: tp.Rules, name: str | None, opponents: Sequence[NamedAgent], seed: int | None
     ) -> None:
         tables = tp.Tables(1, rules, seed, autoreset=False)
         tables.reset()
         self.game = tables.follow(0)[0]
-        self.names = seat_names(rules, [name, *(each.name for each in opponents)])
-        agents = [each.agent for each in opponents]
+        self.person = None if name is None else PERSON
+        people = [] if name is None else [name]
+        self.names = seat_names(rules, [*people, *(each.name for each in opponents)])
+        self.agents = agents = [each.agent for each in opponents]
         self._seating = Seating(tables, agents, np.random.default_rng(seed))
-        self._seating.agent_at[0] = [CALLER, *range(len(agents))]
+        self._seating.agent_at[0] = [CALLER] * len(people) + list(range(len(agents)))
 
     @property
     def view(self) -> tp.View:
@@ -52,19 +55,11 @@ class Match:
 
     @property
     def broke(self) -> bool:
-        return -self.view.winnings[PERSON] == self.game.rules.chips
+        return self.person is not None and -self.view.winnings[PERSON] == self.game.rules.chips
 
     @property
     def over(self) -> bool:
         return self.game.over or self.broke
-
-    def coach(self, adviser: NamedAgent) -> Coach:
-        """For the person's seat. The default agent stands in for any player with a memory."""
-        rules, agents = self.game.rules, [adviser.agent, *self._seating.agents]
-        own, *rivals = (
-            default_agent(rules).agent if isinstance(each, tp.Player) else each for each in agents
-        )
-        return Coach(rules, rivals, own)
 
     def agent_move(self) -> tp.Action:
         """What the agent to act chooses."""
@@ -82,16 +77,16 @@ class Match:
             for seat, gain in enumerate(gains)
         )
 
-    def verdict(self) -> str:
+    def verdict(self, names: Sequence[str]) -> str:
         if self.broke:
             return "You are out of chips, so your match ends here."
         if not self.game.over:
             return "You left the table."
-        leaders = [self.names[each.seat] for each in self.standings() if each.place == 1]
+        leaders = [names[each.seat] for each in self.standings() if each.place == 1]
         return f"{' and '.join(leaders)} {'won' if len(leaders) == 1 else 'shared'} the match."
 
-    def save(self, path: Path) -> None:
-        tp.History.of(self.game, self.names).save(path)
+    def history(self) -> tp.History:
+        return tp.History.of(self.game, self.names)
 
 
 def seats_for(against: Sequence[str]) -> dict[str, int]:
@@ -110,6 +105,17 @@ def default_agent(rules: tp.Rules) -> NamedAgent:
         return named_agent(DEFAULT, rules)
     except ValueError:
         return named_agent(STAND_IN, rules)
+
+
+def coach_for(
+    rules: tp.Rules, rivals: Sequence[AnyAgent | None], adviser: AnyAgent | None
+) -> Coach:
+    """Reading the betting needs policies, so the default one stands in for a player or for None."""
+    own, *others = (
+        default_agent(rules).agent if each is None or isinstance(each, tp.Player) else each
+        for each in (adviser, *rivals)
+    )
+    return Coach(rules, others, own)
 
 
 def opponents(against: Sequence[str], rules: tp.Rules) -> list[NamedAgent]:

@@ -35,7 +35,7 @@ benchmark: .venv-peers/installed
 	for part in speed players variance coverage; do \
 		.venv-peers/bin/python benchmarks/evaluation.py $$part || exit; done
 
-.venv/installed: EXTRAS = train,report,render
+.venv/installed: EXTRAS = train,report,render,web
 .venv-test/installed: EXTRAS = dev
 .venv-rllib/installed: EXTRAS = rllib,test
 .venv-peers/installed: EXTRAS = train,peers

@@ -1,9 +1,13 @@
 """`teenpatti play`."""
 
+import threading
+import webbrowser
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import teenpatti_env as tp
+from teenpatti_env.checks import require, whole_number
 from teenpatti_env.rules import resolve, summary
 
 from ..loading import own_rules
@@ -30,7 +34,14 @@ class Flags(TableFlags):
     seed: int | None = None
     """Repeat the same deals. By default they are new each time."""
     save: Path | None = None
-    """Keep the hand history in this file, for teenpatti replay."""
+    """Keep the hand history in this file, for teenpatti replay. With --web, by default a new one
+    under matches/."""
+    web: bool = False
+    """Play in the browser. The other flags are then what the page starts from."""
+    port: int = 0
+    """For --web. By default any that is free."""
+    browser: bool = True
+    """For --web: open the table in the default browser."""
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -40,9 +51,33 @@ def main(arguments: Sequence[str]) -> None:
     check_writable(flags.save)
     adviser = named_agent(flags.adviser, rules) if flags.adviser else None
     seated = opponents(flags.against, rules)
+    if flags.web:
+        _serve(flags, rules)
+        return
+    if flags.given & {"port", "browser"}:
+        raise ValueError("--port and --no-browser are for the table in the browser: add --web")
     if not flags.against and not seated[0].name.startswith(DEFAULT):
         say(
             f"There is no pretrained agent for these rules ({summary(rules)}),",
             f"so you play against the scripted {STAND_IN!r}.",
         )
     Dialogue(Match(rules, flags.name, seated, flags.seed), adviser or seated[0], flags.save).run()
+
+
+def _serve(flags: Flags, rules: tp.Rules) -> None:
+    require("flask", "web")
+    from ..playing.web.host import Host
+    from ..playing.web.lobby import Lobby
+    from ..playing.web.server import serve
+
+    def announce(address: str) -> None:
+        say(f"The table is at {address}", "Ctrl-C closes it.")
+        if flags.browser:  # in a thread: some browsers hold their caller until they exit
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    if flags.seed is not None:
+        whole_number("seed", flags.seed, 0)
+    host = Host(Lobby(rules, flags.against, flags.name, flags.adviser), flags.seed, flags.save)
+    serve(host, flags.port, announce)
+    if host.file:
+        say("", f"Saved in {host.file}")

@@ -1,0 +1,182 @@
+"""The one match that is on, which every tab sees alike."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import teenpatti_env as tp
+from teenpatti_env.actions import parse_action
+from teenpatti_env.rendering.replay import latest_views
+
+from ..match import PERSON, Match
+from .coaching import Coaching
+from .frames import MAX_FRAMES, Json, frame, moves_json, short_names, table_json
+from .lobby import Lobby
+
+MATCHES = Path("matches")
+_MOVES_AT_ONCE = 100  # of the agents, so that no request takes long
+
+
+class Stale(Exception):
+    """The page acted on a state that has passed: a double click, or another tab came first."""
+
+
+class Host:
+    """Plays for the agents as far as the person's turn or the hand's end, and keeps the frames.
+
+    Every change moves `version` on, and a request must quote the version that it answers.
+    """
+
+    def __init__(self, lobby: Lobby, seed: int | None = None, save: Path | None = None) -> None:
+        self.lobby = lobby
+        self.version = time.time_ns() // 1000  # so that no tab of an earlier server is current
+        self.match: Match | None = None
+        self.file: Path | None = None
+        self._seed, self._asked_for, self._started = seed, save, 0
+        self._frames: deque[Json] = deque(maxlen=MAX_FRAMES)  # of the hand on the table
+        self._coming: deque[tp.View] = deque()  # held back until the person deals again
+        self._coaches: list[Coaching] = []  # two, so that no hint waits for a review
+        self._gains: list[list[int]] = []
+        self._numbers = count(self.version)
+        self._told, self._left = 0, False
+        self._problem: str | None = None
+
+    def act(self, request: Json) -> None:
+        if request.get("version") != self.version:
+            raise Stale
+        match request.get("do"), self.phase:
+            case "start", "lobby" | "over":
+                self._start(request)
+            case "move", "turn":
+                self._play(parse_action(str(request.get("move"))))
+            case "deal", "between":
+                self._frames.clear()
+                self._show(self._coming.popleft())
+            case "continue", "waiting":
+                pass
+            case "leave", "turn" | "between" | "waiting":
+                self._left = True
+                self._try_saving()
+            case wish, _:
+                raise ValueError(f"{wish!r} cannot be done now")
+        self.version += 1
+        self._play_for_agents()
+
+    @property
+    def phase(self) -> str:
+        if not self.match:
+            return "lobby"
+        if self._left:
+            return "over"
+        if self._frames[-1]["result"]:
+            return "between" if self._coming else "over"
+        return "turn" if self.match.game.seat == self.match.person else "waiting"
+
+    def state(self) -> Json:
+        state: Json = {"version": self.version, "phase": self.phase}
+        if not (match := self.match):
+            return state
+        over = self.phase == "over"
+        return state | {
+            "table": table_json(match.game.rules, match.names, match.person),
+            "frames": list(self._frames),
+            "moves": moves_json(match.view) if self.phase == "turn" else None,
+            "gains": self._gains,
+            "standings": [each._asdict() for each in match.standings()] if over else None,
+            "verdict": match.verdict(short_names(match.names)) if over else None,
+            "file": str(self.file) if self.file and self.file.exists() else None,
+            "problem": self._problem,
+        }
+
+    def hint(self, version: int | None) -> Callable[[], Json]:
+        """The work of a hint, to be done without holding up the match. So too for `review`."""
+        if not (self.match and self.phase == "turn" and version == self.version):
+            raise ValueError("a hint is for your turn, and that turn has passed")
+        return partial(self._coaches[0].hint, self.match.view)
+
+    def review(self, hand: int) -> Callable[[], Json]:
+        if not (self.match and self._coaches and 1 <= hand < len(self._gains)):
+            raise ValueError(f"you have not finished a hand {hand}")
+        return partial(self._coaches[1].review, self.match.history(), hand)
+
+    def history(self) -> tp.History:
+        if not self.match or (self.phase != "over" and self.match.person is not None):
+            raise ValueError("a history shows everyone's cards, so it comes once the match is over")
+        return self.match.history()
+
+    def save(self) -> None:
+        """Save the match as it stands."""
+        if self.match:
+            self.file = self.file or self._new_file()
+            self.match.history().save(self.file)
+
+    def _try_saving(self) -> None:
+        try:
+            self.save()
+        except (OSError, ValueError) as error:  # the match goes on, and can still be downloaded
+            self._problem = f"Not saved: {error}"
+        else:
+            self._problem = None
+
+    def _start(self, choices: Json) -> None:
+        # Another seed for each match: the last one's history has shown its cards.
+        seed = None if self._seed is None else self._seed + self._started
+        self.match = match = self.lobby.match(choices, seed)
+        self._started += 1
+        coaches = range(0 if match.person is None else 2)
+        self._coaches = [
+            self.lobby.coaching(match.game.rules, PERSON, match.agents) for _ in coaches
+        ]
+        self.file, self._problem, self._told, self._left = None, None, 0, False
+        self._gains = [[0] * match.game.rules.players]
+        self._frames.clear()
+        self._coming.clear()
+        self._show(match.game.view(PERSON, open_cards=match.person is None))
+
+    def _play_for_agents(self) -> None:
+        for _ in range(_MOVES_AT_ONCE):
+            if self.phase != "waiting":
+                return
+            self._play(None)
+
+    def _play(self, action: tp.Action | None) -> None:
+        """The person's move, or with None that of the agent to act."""
+        match = self.match
+        assert match
+        try:
+            match.play(match.agent_move() if action is None else action)
+        except tp.IllegalAction:
+            raise
+        except ValueError as error:  # somebody's own agent has failed, which ends the match
+            self._left = True
+            self._try_saving()
+            self._problem = str(error)
+            return
+        for view in latest_views(match.game, self._told, PERSON, match.person is None):
+            if match.person is not None and view.status[PERSON] == "sitting out":
+                break
+            self._coming.append(view)
+        self._show(self._coming.popleft())
+        if match.game.hands_ended > self._told:
+            self._told = match.game.hands_ended
+            self._try_saving()
+
+    def _show(self, view: tp.View) -> None:
+        assert self.match
+        self._frames.append(frame(view, self.match.names) | {"number": next(self._numbers)})
+        if view.to_act is None:
+            self._gains.append(list(view.winnings))
+
+    def _new_file(self) -> Path:
+        """The file that was asked for, the first time. No later match replaces anything."""
+        if self._asked_for and self._started == 1:
+            return self._asked_for
+        path = first = self._asked_for or MATCHES / f"{time.strftime('%Y%m%d-%H%M%S')}.toml"
+        first.parent.mkdir(parents=True, exist_ok=True)
+        numbers = count(2)
+        while path.exists():
+            path = first.with_stem(f"{first.stem}-{next(numbers)}")
+        return path

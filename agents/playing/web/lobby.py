@@ -1,0 +1,113 @@
+"""What the page may choose before a match, and the match that its choices make."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import teenpatti_env as tp
+from teenpatti_env.checks import one_of
+from teenpatti_env.player import AnyAgent
+from teenpatti_env.rules import MAX_PLAYERS, resolve
+from teenpatti_env.text.phrases import MAX_NAME
+from teenpatti_env.variants import VARIANTS
+
+from ... import shipped
+from ...baselines import BASELINES
+from ...loading import load, own_rules
+from ..match import DEFAULT, Match, NamedAgent, default_agent, named_agent
+from .coaching import Coaching
+from .frames import Json, name_parts, rules_json
+
+MIX = "mix"
+"""In place of an agent: that seat's share of `_LINEUP`."""
+
+# Copies of one agent tend to outbid each other for dozens of moves; these three do not.
+_LINEUP = (DEFAULT, "textbook", "odds")
+_NAMES = ("Asha", "Ravi", "Meera", "Kabir", "Zoya", "Dev", "Tara")
+_OFFERED: dict[str, tuple[Any, ...]] = {
+    "chips": (500, 1000),
+    "hands": (8, 15, 30),
+    "variant": tuple(VARIANTS),
+    "pot_limit": (None, 32, 128, 1024),
+    "stake_limit": (None, 16, 64),
+    "blind_limit": (None, 2, 4),
+    "a23": ("lowest", "second", "highest"),
+    "tie": ("caller_loses", "split"),
+    "seen_can_show_blind": (True, False),
+    "suits_break_ties": (False, True),
+}
+
+
+@dataclass(frozen=True)
+class Lobby:
+    """The command line's choices, which the page starts from."""
+
+    rules: tp.Rules
+    against: Sequence[str] = ()
+    name: str = "You"
+    adviser: str | None = None
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """All that the page may name: any other name could run code."""
+        return tuple(dict.fromkeys([MIX, *self.against, *shipped.NAMES, *BASELINES]))
+
+    def menu(self) -> Json:
+        return {
+            "name": self.name,
+            "rules": rules_json(self.rules),
+            "offered": {rule: self._offered(rule) for rule in _OFFERED},
+            "variants": {name: variant.summary for name, variant in VARIANTS.items()},
+            "agents": self.agents,
+            "seated": list(islice(cycle(self.against or [MIX]), MAX_PLAYERS)),
+            "nashRules": asdict(own_rules("nash")),
+        }
+
+    def match(self, choices: Json, seed: int | None) -> Match:
+        """`choices` has `agents`, one a seat, and may have `rules`, `name` and `watch`."""
+        agents, changes = choices.get("agents"), choices.get("rules", {})
+        if not isinstance(agents, list) or not isinstance(changes, dict):
+            raise ValueError("a match needs a list of agents, and its rules by name")
+        for rule, value in changes.items():
+            one_of("a rule that the page can set", rule, tuple(_OFFERED))
+            if value not in self._offered(rule):
+                raise ValueError(f"{rule} can be set to {value!r} only on the command line")
+        name = None if choices.get("watch") else str(choices.get("name") or self.name)
+        rules = resolve(self.rules, changes | {"players": len(agents) + (name is not None)})
+        names = [each for each in _NAMES if each != name]
+        seated = []
+        for place, choice in enumerate(agents):
+            label, agent = self._agent(choice, place, rules)
+            room = MAX_NAME - len(f"{names[place]} ()")
+            seated.append(NamedAgent(f"{names[place]} ({label[:room]})", agent))
+        return Match(rules, name, seated, seed)
+
+    def coaching(self, rules: tp.Rules, seat: int, rivals: Sequence[AnyAgent | None]) -> Coaching:
+        return Coaching(rules, seat, rivals, self._fitting(self.adviser, rules))
+
+    def agent_called(self, name: str, rules: tp.Rules) -> AnyAgent | None:
+        """The agent that a seat's name in a history points to, as `odds-2` and `Asha (odds)` do."""
+        label = name_parts(name)[1] or re.sub(r"-\d$", "", name)
+        known = (agent for agent in self.agents if Path(agent).name == label)
+        return self._fitting(next(known, None), rules)
+
+    def _fitting(self, name: str | None, rules: tp.Rules) -> AnyAgent | None:
+        with suppress(ValueError):  # it was made for other rules
+            return load(name, rules) if name else None
+        return None
+
+    def _offered(self, rule: str) -> list[Any]:
+        """The usual values, the command line's, and the ones that nash needs."""
+        needed = [] if rule == "hands" else [getattr(own_rules("nash"), rule)]
+        return list(dict.fromkeys([*_OFFERED[rule], getattr(self.rules, rule), *needed]))
+
+    def _agent(self, choice: Any, place: int, rules: tp.Rules) -> NamedAgent:
+        one_of("an agent", choice, self.agents)
+        if choice != MIX or MIX in self.against:
+            return named_agent(choice, rules)
+        choice = _LINEUP[place % len(_LINEUP)]
+        return default_agent(rules) if choice == DEFAULT else named_agent(choice, rules)

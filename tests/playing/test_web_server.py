@@ -1,0 +1,285 @@
+"""`teenpatti play --web`, as its page sees it."""
+
+import json
+import re
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_agents.playing.web.host import Host
+from teenpatti_agents.playing.web.lobby import Lobby
+from teenpatti_agents.playing.web.server import application, listening
+from teenpatti_env.variants import VARIANTS
+
+from .helpers import HAND, run
+
+OWN_AGENTS = """
+import teenpatti_env as tp
+
+class Counter(tp.Player):
+    hands = 0
+    def act(self, view):
+        return tp.Action.PACK if self.hands else tp.Action.CHAAL
+    def hand_ended(self, view):
+        self.hands += 1
+
+class Broken(tp.Player):
+    def act(self, view):
+        raise RuntimeError("oops")
+"""
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    Path("mine.py").write_text(OWN_AGENTS)
+
+
+class Page:
+    def __init__(self, against=(), save=None, seed=1, **rules):
+        self.host = Host(Lobby(tp.Rules.preset("match", **rules), against), seed, save)
+        self.app = application(self.host, threading.Lock())
+        self.client = self.app.test_client()
+        self.state = self.get("state")
+
+    def get(self, path):
+        return self.client.get(f"/api/{path}").json
+
+    def post(self, do, **wish):
+        wish = {"do": do, "version": self.state["version"]} | wish
+        return self.client.post("/api/state", json=wish)
+
+    def do(self, do, **wish):
+        answer = self.post(do, **wish)
+        assert answer.status_code == 200, answer.json
+        self.state = answer.json
+        return self.state
+
+    def play(self, *liked):
+        """Yield every state to the end of the match, making the first legal one of these moves."""
+        yield self.state
+        while (phase := self.state["phase"]) != "over":
+            if phase == "turn":
+                yield self.do(
+                    "move", move=next(m for m in liked if self.state["moves"][m]["legal"])
+                )
+            else:
+                yield self.do("deal" if phase == "between" else "continue")
+
+    def upload(self, content):
+        return self.client.post("/api/histories", data=content)
+
+
+def cards_in(answer):
+    answer = {key: value for key, value in answer.items() if key != "table"}  # ranking's examples
+    return set(re.findall(r"\b[2-9TJQKA][shdc]\b", json.dumps(answer)))
+
+
+def test_the_page_is_sent_all_the_cards_that_its_seat_may_know_and_no_others():
+    page = Page(hands=30)
+    page.do("start", agents=["textbook", "caller", "random", "textbook", "odds"])
+    sent, sideshows = {}, set()
+    for state in page.play("look", "accept", "sideshow", "show", "pack"):
+        now = state["frames"][-1]
+        sent.setdefault(now["hand"], set()).update(cards_in(state))
+        if not now["result"]:
+            known = page.host.match.view.known
+            assert cards_in(state) == {card for cards in known.values() for card in cards}
+        if state["phase"] != "over":
+            assert "once the match is over" in page.get("history")["error"]
+        moves = [each["move"] for each in state["frames"][1:]]
+        sideshows |= {0 in (m["seat"], m["rival"]) for m in moves if m["action"] == "accept"}
+    game = tp.History.parse(page.client.get("/api/history").text).replay()
+    known = [{card for cards in view.known.values() for card in cards} for view in game.endings(0)]
+    assert list(sent.values()) == known
+    assert sideshows == {True, False}
+
+
+def test_the_page_and_the_terminal_play_the_same_match(capsys):
+    page = Page(hands=8)
+    page.do("start", agents=["random", "odds"])
+    list(page.play("look", "pack", "refuse"))
+    flags = ["--against", "random", "odds", "--hands", 8, "--seed", 1, "--save", "terminal.toml"]
+    run(capsys, "play", *flags, typed=["look", "pack"] * 8)
+    assert tp.History.load("terminal.toml").hands == tp.History.load(page.state["file"]).hands
+
+
+def test_a_request_that_comes_twice_is_played_once():
+    page = Page()
+    page.do("start", agents=["caller"])
+    first, second = page.post("move", move="chaal"), page.post("move", move="chaal")
+    assert (first.status_code, second.status_code) == (200, 409)
+    assert first.json == second.json == page.get("state")
+    assert [move.seat for move in page.host.match.view.history].count(0) == 1
+
+
+def test_a_move_has_its_price_or_the_rule_that_forbids_it():
+    page = Page()
+    moves = page.do("start", agents=["caller"] * 2)["moves"]
+    assert [moves[name]["price"] for name in ("pack", "chaal", "raise")] == [0, 10, 20]
+    assert "exactly two players" in moves["show"]["why"]
+    assert "exactly two players" in page.post("move", move="show").json["error"]
+    assert page.get("state") == page.state
+
+
+def test_each_hand_is_saved_as_it_ends_and_no_match_replaces_another():
+    page = Page(save=Path("mine.toml"))
+    for file in ("mine.toml", "mine-2.toml"):
+        page.do("start", agents=["caller"])
+        assert not Path(file).exists()
+        assert page.do("move", move="pack")["file"] == file
+        assert tp.History.load(file).replay().hands_ended == 1
+        page.do("leave")
+    assert tp.History.load("mine.toml").hands[0].deal != tp.History.load(file).hands[0].deal
+
+
+def test_a_match_that_cannot_be_saved_says_so_and_goes_on():
+    Path("matches").write_text("in the way")
+    page = Page()
+    page.do("start", agents=["caller"])
+    assert "Not saved" in page.do("move", move="pack")["problem"]
+    assert page.do("deal")["phase"] == "turn"
+
+
+def test_the_match_ends_when_the_person_is_broke():
+    page = Page(chips=25, hands=30)
+    page.do("start", agents=["tight"] * 3)
+    *_, last = page.play("pack", "refuse")
+    assert "out of chips" in last["verdict"]
+    assert last["gains"][-1][0] == -25
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_agents_play_each_other_with_open_cards_in_every_variant(variant):
+    page = Page()
+    page.do("start", watch=True, agents=["mix"] * 7, rules={"variant": variant, "hands": 8})
+    assert all(seat["cards"] for seat in page.state["frames"][0]["seats"])
+    *_, last = page.play()
+    assert tp.History.load(last["file"]).net == tuple(last["gains"][8])
+
+
+def test_an_opponent_may_be_a_player_with_a_memory():
+    page = Page(against=["mine:Counter"])
+    page.do("start", agents=["mine:Counter"])
+    assert page.do("move", move="chaal")["frames"][-1]["move"]["action"] == "chaal"
+    page.do("move", move="pack")
+    assert page.do("deal")["frames"][-1]["move"]["action"] == "pack"
+    assert page.get("review/1")["decisions"]
+
+
+def test_an_agent_that_fails_ends_the_match_and_is_named():
+    page = Page(against=["mine:Broken"])
+    page.do("start", agents=["mine:Broken"])
+    state = page.do("move", move="chaal")
+    assert state["phase"] == "over"
+    assert "Broken" in state["problem"]
+    assert len(tp.History.load(state["file"]).hands[0].moves) == 1
+
+
+def test_a_hint_and_the_review_give_the_same_values_and_tell_no_card():
+    page = Page()
+    page.do("start", agents=["textbook", "odds"])
+    assert "not finished" in page.get("review/1")["error"]
+    own = set(page.do("move", move="look")["frames"][-1]["seats"][0]["cards"])
+    version = page.state["version"]
+    hint = page.get(f"hint?version={version}")
+    page.do("move", move="pack")
+    assert "passed" in page.get(f"hint?version={version}")["error"]
+    review = page.get("review/1")
+    assert [each["played"] for each in review["decisions"]] == ["look", "pack"]
+    assert review["decisions"][1]["values"] == hint["values"]
+    assert cards_in(hint) | cards_in(review) == own
+
+    page.do("leave")
+    key = page.upload(page.client.get("/api/history").data).json["key"]
+    assert page.get(f"histories/{key}/1/review?seat=0") == review
+
+
+def test_a_history_is_shown_from_a_seat_or_with_open_cards():
+    page = Page()
+    key, history = page.upload(HAND.read_bytes()).json["key"], tp.History.load(HAND)
+    whole, partial = page.get(f"histories/{key}/1"), page.get(f"histories/{key}/1?seat=1")
+    assert len(whole["frames"]) == 1 + len(history.hands[0].moves)
+    assert cards_in(whole) == set(history.hands[0].deal.split()) - {"|"}
+    assert not cards_in(partial["frames"][0])
+    for wrong in (f"{key}/2", f"{key}/1?seat=9", f"{key}/1/review?seat=9", "closed/1"):
+        assert page.get(f"histories/{wrong}")["error"]
+
+
+@pytest.mark.parametrize("agent", ["mine:Counter", "model.zip", ".", None, ["odds"]])
+def test_the_page_cannot_name_an_agent_that_the_command_line_did_not(agent):
+    page = Page()
+    assert "must be one of" in page.post("start", agents=[agent]).json["error"]
+    key = page.upload(_named(f"A ({agent})", str(agent))).json["key"]
+    assert page.get(f"histories/{key}/1/review?seat=0")["decisions"]
+    assert "mine" not in sys.modules
+
+
+def _named(*rivals):
+    env = tp.env(players=3)
+    env.reset(seed=0)
+    env.step(tp.Action.PACK)
+    return tp.History.of(env, ["me", *rivals]).text()
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        {"agents": []},
+        {"agents": ["odds"] * 7},
+        {"agents": "odds"},
+        {"agents": ["nash"]},
+        {"agents": ["odds"], "rules": []},
+        {"agents": ["odds"], "rules": {"hands": 1_000_000}},
+        {"agents": ["odds"], "rules": {"hands": [8]}},
+        {"agents": ["odds"], "rules": {"ranks": 2}},
+        {"agents": ["odds"], "rules": {"chips": None}},
+    ],
+)
+def test_a_match_that_cannot_be_played_is_refused(wish):
+    page = Page()
+    assert page.post("start", **wish).status_code == 400
+    assert page.get("state") == page.state
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "elsewhere.test"}, 400),
+        ({"Host": "localhost.elsewhere.test"}, 400),
+        ({"Origin": "http://elsewhere.test"}, 403),
+        ({"Origin": "http://localhost:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}, 200),
+    ],
+)
+def test_other_hosts_and_origins_are_refused(headers, status):
+    page = Page()
+    start = {"do": "start", "version": page.state["version"], "agents": ["odds"]}
+    assert page.client.get("/api/state", headers=headers).status_code == status
+    assert page.client.post("/api/state", json=start, headers=headers).status_code == status
+    assert (page.host.match is None) == (status != 200)
+
+
+def test_uploads_and_requests_are_limited_and_checked():
+    page = Page()
+    assert "at most 8 MiB" in page.upload(b"#" * (9 << 20)).json["error"]
+    assert page.upload(b"\xff\x00 not a history").status_code == 400
+    assert page.post("start", name="x" * 5000).status_code == 413
+    for body in ("[]", "{", "[" * 4000):
+        answer = page.client.post("/api/state", data=body, content_type="application/json")
+        assert answer.status_code == 400
+
+
+def test_the_server_listens_on_the_loopback_address_and_a_taken_port_is_one_line(capsys):
+    with listening(Page().app, 0) as server:
+        assert server.socket.getsockname()[0] == "127.0.0.1"
+        status, _, error = run(capsys, "play", "--web", "--no-browser", "--port", server.port)
+    assert (status, error.count("\n")) == (2, 1)
+    assert f"port {server.port}: " in error

@@ -8,8 +8,10 @@ import pettingzoo
 from .actions import Action, IllegalAction
 from .agent import Agent, sample_actions
 from .core.collector import Collector, Transitions
-from .core.tables import Tables, Turn
+from .core.tables import Tables
+from .core.turns import Turn
 from .core.view import Move, Outcome, Situation, View
+from .engine.compact import compact_places
 from .engine.fields import OBSERVATION_SIZE, OBSERVATION_VERSION, as_boots, as_count, fields
 from .engine.ranking import hand_name, hand_strength
 from .envs import gymnasium as gym_env
@@ -48,6 +50,7 @@ __all__ = [
     "View",
     "as_boots",
     "as_count",
+    "compact_places",
     "env",
     "fields",
     "hand_name",

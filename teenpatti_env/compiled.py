@@ -4,11 +4,12 @@ Nothing here checks its arguments. Fields keep their names from one release to t
 not their places in a record.
 """
 
-from .engine.calls import observe_at
-from .engine.compiling import copy, entry_point, inlined
+from .engine.batches import observe_at
+from .engine.compiling import entry_point, inlined
 from .engine.dealing import SHUFFLE_VERSION, scramble
 from .engine.episode import move
 from .engine.fields import OBSERVATION, Observation, ObservedSeat
+from .engine.memory import copy
 from .engine.ranking import strength_name, worth
 from .engine.records import Stored, columns, dtype_of
 from .engine.setup import Records, take

@@ -10,6 +10,8 @@ from teenpatti_env.agent import ask, name_of
 from teenpatti_env.checks import contiguous
 from teenpatti_env.core.tables import Floats, Masks
 
+_NOT_FULL = ": it reads only the full observation, which is the default"
+
 
 def checked_batch(observation: ArrayLike, action_mask: ArrayLike) -> tuple[Floats, Masks]:
     """Both as contiguous arrays of the right type, ready for compiled code."""
@@ -19,6 +21,7 @@ def checked_batch(observation: ArrayLike, action_mask: ArrayLike) -> tuple[Float
         raise ValueError(
             f"an agent takes batches of shape (batch, {OBSERVATION_SIZE}) and (batch, {ACTIONS}),"
             f" not {vectors.shape} and {masks.shape}"
+            + (_NOT_FULL if vectors.ndim == 2 and vectors.shape[1] != OBSERVATION_SIZE else "")
         )
     if not masks.view(np.int64).all():
         raise ValueError("an action mask is all zeros: that seat is not to act")

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..actions import Action
-from ..engine.fields import OBSERVATION_SIZE
 from ..spaces import ONLY_CHAAL
 from .tables import Flags, Floats, Masks, Rows, Tables, Turn
 
@@ -43,7 +42,7 @@ class Collector:
         self.turn: Turn = _standing(tables) if tables.started else tables.reset()
         """Where the tables stand: choose the next actions from this."""
         seats = (len(tables), tables.rules.players)
-        self._observation = np.zeros((*seats, OBSERVATION_SIZE), np.float32)
+        self._observation = np.zeros((*seats, tables.observation_size), np.float32)
         self._mask = np.tile(ONLY_CHAAL, (*seats, 1))
         self._action = np.full(seats, Action.CHAAL, np.int64)
         self._reward = np.zeros(seats)
@@ -51,10 +50,11 @@ class Collector:
 
     def step(self, actions: ArrayLike) -> Transitions:
         """Play one action at every table and return the transitions that this completes."""
-        before, after = self.turn, self._tables.step(actions)
-        self.turn = after
-        actors = np.arange(len(self._tables)), before.seat
+        # Kept first, since tables with `reuse=True` write over the turn.
+        before = self.turn
+        actors = np.arange(len(self._tables)), before.seat.copy()
         self._observation[actors], self._mask[actors] = before.observation, before.action_mask
+        self.turn = after = self._tables.step(actions)
         self._action[actors], self._acted[actors] = actions, True
         self._reward += after.rewards
 

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from ..actions import ACTIONS, Action, IllegalAction
 from ..checks import whole_number
-from ..engine import calls
+from ..engine import batches, calls
 from ..engine.calls import refusal
 from ..engine.deals import Deals, parse_deals
-from ..engine.fields import OBSERVATION, OBSERVATION_SIZE
 from ..engine.ranking import ranking
 from ..engine.records import columns
 from ..engine.setup import Records, new_tables, take
@@ -116,11 +115,8 @@ class Game:
 
     def observe(self, seat: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """A seat's observation and action mask."""
-        observation = np.empty(OBSERVATION_SIZE, np.float32)
-        masks = np.empty((1, ACTIONS), np.int8)
-        views = np.frombuffer(observation, OBSERVATION)  # `view` would check the layout each time
-        calls.observe_many(self._records, _ONLY_ROW, _SEATS[seat], views, masks)
-        return observation, masks[0]
+        _, observations, masks = batches.observe_at(self._records, _ONLY_ROW, _SEATS[seat])
+        return observations[0], masks[0]
 
     def view(self, seat: int, open_cards: bool = False) -> View:
         """What a seat knows; with `open_cards`, as if every hand lay face up."""

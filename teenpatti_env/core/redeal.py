@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cards import DECK, NO_CARD, Cards, all_hands
+from ..engine.deals import Deals, parse_deals
 from ..engine.ranking import worth
 from ..engine.records import columns
 from ..engine.setup import Records
@@ -54,6 +55,21 @@ def redeal(
         cards[alike] = _sample(dealt[row], cards[row], known[row], rules, rng, len(alike))
     place_cards(dealt, cards, hand.turn_up, rules)
     hands[rows] = dealt
+
+
+def place_deals(records: Records, deals: Deals, rules: Rules) -> None:
+    """Give the hand in play at each table these cards instead."""
+    dealt, variant, count = parse_deals(deals, rules), VARIANTS[rules.variant], len(records)
+    if len(dealt) != count:
+        raise ValueError(f"{count} tables need {count} deals, not {len(dealt)}")
+    cards = dealt[:, : rules.players * variant.cards].reshape(count, -1, variant.cards)
+    turn_up = dealt[:, -1] if variant.turn_up else np.full(count, NO_CARD)
+    if records["over"].any():
+        raise ValueError(f"table {records['over'].argmax()} has no hand in play")
+    fits = fits_sideshows(records["hand"], cards, turn_up, rules)
+    if not fits.all():
+        raise ValueError(f"the deal for table {fits.argmin()} contradicts a sideshow there")
+    place_cards(records["hand"], cards, turn_up, rules)
 
 
 def place_cards(hands: Records, cards: Cards, turn_up: Cards, rules: Rules) -> None:

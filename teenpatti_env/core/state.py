@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cards import DECK, NO_CARD
-from ..engine import calls
+from ..engine import batches
 from ..engine.fields import OBSERVATION, OBSERVATION_SIZE
 from ..engine.records import columns
 from ..engine.setup import Records
@@ -30,7 +30,7 @@ def states(records: Records, rules: Rules) -> NDArray[np.float32]:
     table, rows = columns(records, Table), np.arange(count)
     hand = table.hand
     vectors = np.zeros((count, STATE_SIZE), np.float32)
-    vectors[:, :OBSERVATION_SIZE] = calls.observe_at(records, rows, np.zeros_like(rows))[1]
+    vectors[:, :OBSERVATION_SIZE] = batches.observe_at(records, rows, np.zeros_like(rows))[1]
     state = vectors.view(_STATE)[:, 0]
     state["to_act"][rows, table.seat] = 1 - table.over
     state["strength"] = hand.percentile

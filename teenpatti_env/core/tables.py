@@ -1,59 +1,56 @@
 """Many tables, stepped in one call."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..actions import IllegalAction
-from ..cards import NO_CARD, Cards
-from ..checks import ResetNeeded, indices, whole_number, whole_numbers
-from ..engine import calls
+from ..cards import Cards
+from ..checks import ResetNeeded, indices, whole_number
+from ..engine import batches
 from ..engine.calls import refusal
-from ..engine.deals import Deals, parse_deals
-from ..engine.ranking import ranking
+from ..engine.deals import Deals
 from ..engine.records import columns
 from ..engine.setup import Records, keys, new_tables, take
 from ..engine.table import TABLE, Table
 from ..rules import Rules, cards_in_deal, playable, resolve
 from ..seeds import Seed, seed_sequence
-from ..variants import VARIANTS
 from . import view_builder
+from .arguments import (
+    action_numbers,
+    check_distinct,
+    deals_by_table,
+    marked_rows,
+    seat_numbers,
+    stacks_by_table,
+)
 from .game import Game
 from .rebuild import tables_like
-from .redeal import fits_sideshows, place_cards, redeal_tables
+from .redeal import place_deals, redeal_tables
 from .state import states
+from .stepper import Observations, Stepper
+from .turns import (
+    NOTHING_OBSERVED,
+    NOTHING_PLAYED,
+    Flags,
+    Floats,
+    Masks,
+    Played,
+    Rows,
+    Turn,
+    checked_turn,
+    empty_observed,
+    empty_played,
+)
 from .view import Move, Outcome, View
+
+__all__ = ["MAX_TABLES", "Flags", "Floats", "Masks", "Played", "Rows", "Tables", "Turn"]
 
 MAX_TABLES = 1 << 24
 
-Rows = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Masks = NDArray[np.int8]
-Flags = NDArray[np.bool_]
-
-
-class Turn(NamedTuple):
-    """Where every table stands after a step. The arrays are the caller's to keep."""
-
-    seat: Rows
-    """Who acts next."""
-    observation: Floats
-    action_mask: Masks
-    rewards: Floats
-    """By seat number, from the hands that this step ended."""
-    hand_ended: Flags
-    terminated: Flags
-    """The episode ended. With autoreset, the first three belong to the next one."""
-
-
-class Played(NamedTuple):
-    """What came of `Tables.play`: a row for each table that moved, as in a `Turn`."""
-
-    rewards: Floats
-    hand_ended: Flags
-    terminated: Flags
+_NO_ACTIONS = np.zeros(0, np.int64)
 
 
 class Tables:
@@ -61,6 +58,8 @@ class Tables:
 
     A table's cards depend only on the seed, its index and how many hands it has dealt. With
     `autoreset=False` a table whose episode has ended waits, with a mask of zeros, to be reset.
+    With `reuse=True`, `reset` and `step` write into the same arrays every time.
+    `observation="compact"` keeps only the `compact_places`. No result depends on `threads`.
     """
 
     def __init__(
@@ -70,13 +69,20 @@ class Tables:
         seed: Seed = None,
         *,
         autoreset: bool = True,
+        reuse: bool = False,
+        observation: Observations = "full",
+        threads: int = 1,
         **overrides: Any,
     ) -> None:
         count = whole_number("the number of tables", count, 1, MAX_TABLES)
         self.rules = playable(resolve(rules, overrides))
         self.autoreset = bool(autoreset)
+        self.reuse = bool(reuse)
+        self._stepper = Stepper(self.rules, observation, threads)
+        self.observation = observation
+        self.observation_size = self._stepper.size
+        self._reused: Turn | None = None
         self._records = new_tables(count, self.rules, seed)
-        self._ranking = ranking(self.rules)
         self._fixed = np.zeros((count, 0, cards_in_deal(self.rules)), np.int8)
         self._all = np.arange(count)
         self._followed: dict[int, list[Game]] = {}
@@ -115,38 +121,47 @@ class Tables:
         *,
         where: ArrayLike | None = None,
         deals: Sequence[Deals] | Cards | None = None,
+        out: Turn | None = None,
     ) -> Turn:
         """Start a new episode at every table, or at those that `where` marks.
 
         `deals` has an entry for each table that is reset: a deal, or a list of its first deals.
         """
-        rows = self._rows(where)
+        rows, turn = self._all if where is None else marked_rows(where, len(self)), self._turn(out)
         if where is not None:
             self._check_started()
-        fixed = None if deals is None else self._parse(deals, len(rows))
+        fixed = None if deals is None else deals_by_table(deals, len(rows), self.rules)
         if seed is not None:
             self._seed(seed, rows)
         self._restart(rows, fixed)
-        return self._turn(self._nothing_played(len(self)))
+        self._step(self._all, np.full(len(self), batches.WAIT), turn)
+        return turn
 
-    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Turn:
-        """Play one action at every table, or only at those that `where` marks."""
+    def step(
+        self, actions: ArrayLike, where: ArrayLike | None = None, *, out: Turn | None = None
+    ) -> Turn:
+        """Play one action at every table, or only at those that `where` marks.
+
+        `out` is a `Turn` of the caller's arrays, to be filled instead.
+        """
         self._check_started()
-        rows, actions = self._rows(where), _action_numbers(actions, len(self))
-        if where is None:
-            return self._turn(self.play(rows, actions, check=False))
-        everywhere = self._nothing_played(len(self))
-        for whole, part in zip(
-            everywhere, self.play(rows, actions[rows], check=False), strict=True
-        ):
-            whole[rows] = part
-        return self._turn(everywhere)
+        rows, turn = self._all, self._turn(out)
+        moves = everywhere = action_numbers(actions, len(rows))
+        if where is not None:
+            rows = marked_rows(where, len(self))
+            moves, everywhere = moves[rows], np.full(len(self), batches.WAIT)
+            everywhere[rows] = moves
+        self._check_legal(rows, moves)
+        self._step(self._all, everywhere, turn)
+        if self._followed:
+            self._record(rows, moves)
+        return turn
 
     def observe(self, seats: ArrayLike | None = None) -> tuple[Floats, Masks]:
         """Observations and masks of one seat, of a seat for each table, or of the seats to act."""
         self._check_started()
-        seats = None if seats is None else self._seats(seats, len(self))
-        return calls.observe_at(self._records, self._all, seats)[1:]
+        seats = None if seats is None else seat_numbers(seats, len(self), self.rules)
+        return self.observe_at(self._all, seats, check=False)[1:]
 
     def state(self) -> Floats:
         """Each table's whole state, hidden cards included, for a centralised critic."""
@@ -176,13 +191,13 @@ class Tables:
         taken = object.__new__(type(self))
         vars(taken).update(vars(self))
         taken._records, taken._fixed = take(self._records, rows), self._fixed[rows]
-        taken._all, taken._followed = np.arange(len(rows)), {}
+        taken._all, taken._followed, taken._reused = np.arange(len(rows)), {}, None
         taken.episodes = self.episodes[rows]
         return taken
 
     def redealt(self, seats: ArrayLike | None = None, seed: Seed = None) -> "Tables":
         """Copies in which all that these seats (or those to act) cannot know is dealt afresh."""
-        seats = self.seat if seats is None else self._seats(seats, len(self))
+        seats = self.seat if seats is None else seat_numbers(seats, len(self), self.rules)
         self._check_started()
         copies = self.take(self._all)
         rng = np.random.default_rng(seed_sequence(seed))
@@ -192,18 +207,8 @@ class Tables:
     def with_cards(self, deals: Deals) -> "Tables":
         """Copies in which the hand in play has these cards instead: one deal for each table."""
         self._check_started()
-        dealt, variant = parse_deals(deals, self.rules), VARIANTS[self.rules.variant]
-        if len(dealt) != len(self):
-            raise ValueError(f"{len(self)} tables need {len(self)} deals, not {len(dealt)}")
-        cards = dealt[:, : self.rules.players * variant.cards].reshape(len(self), -1, variant.cards)
-        turn_up = dealt[:, -1] if variant.turn_up else np.full(len(self), NO_CARD)
-        if self.columns.over.any():
-            raise ValueError(f"table {self.columns.over.argmax()} has no hand in play")
-        fits = fits_sideshows(self._records["hand"], cards, turn_up, self.rules)
-        if not fits.all():
-            raise ValueError(f"the deal for table {fits.argmin()} contradicts a sideshow there")
         copies = self.take(self._all)
-        place_cards(copies._records["hand"], cards, turn_up, self.rules)
+        place_deals(copies._records, deals, self.rules)
         return copies
 
     def follow(self, index: int) -> list[Game]:
@@ -252,33 +257,28 @@ class Tables:
         """
         rows = self._listed(rows, check)
         if check:
-            _check_distinct(rows)
+            check_distinct(rows)
             if len(rows) < len(self):
                 self._check_started()
-        fixed = None if deals is None else self._parse(deals, len(rows))
+        fixed = None if deals is None else deals_by_table(deals, len(rows), self.rules)
         if fixed and stacks is not None:  # the first hand, which is skipped, uses up a deal
             fixed = [np.concatenate([each[:1], each]) for each in fixed]
-        self._restart(rows, fixed, None if stacks is None else self._stacks(stacks, rows))
+        chips = None if stacks is None else stacks_by_table(stacks, len(rows), self.rules)
+        if chips is not None and self._followed.keys() & set(rows.tolist()):
+            raise ValueError("a table that is followed must start from level stacks")
+        self._restart(rows, fixed, chips)
 
     def play(self, rows: ArrayLike, actions: ArrayLike, *, check: bool = True) -> Played:
         """Play one action at each of these tables, without observing."""
         rows, moves = self._listed(rows, check), cast(Rows, actions)
         if check:
             self._check_started()
-            moves = _action_numbers(actions, len(rows))
-            _check_distinct(rows)
-        records, played = self._records, self._nothing_played(len(rows))
-        setup = self._ranking, self._fixed, self.autoreset
-        wrong = calls.play_many(records, rows, moves, *setup, *played)
-        if wrong >= 0:
-            row = int(rows[wrong])
-            where = f"table {row}: " if len(self) > 1 else ""
-            raise IllegalAction(where + refusal(records, row, int(moves[wrong])))
-        for row, games in self._followed.items():
-            for action in moves[rows == row].tolist():
-                games[-1].step(action)
-                if games[-1].over and self.autoreset:
-                    games.append(self._game(row))
+            moves = action_numbers(actions, len(rows))
+            check_distinct(rows)
+        self._check_legal(rows, moves)
+        played = empty_played(len(rows), self.rules.players)
+        self._step(rows, moves, (*NOTHING_OBSERVED, *played))
+        self._record(rows, moves)
         return played
 
     def observe_at(
@@ -288,8 +288,12 @@ class Tables:
         rows = self._listed(rows, check)
         if check:
             self._check_started()
-            seats = None if seats is None else self._seats(seats, len(rows))
-        return calls.observe_at(self._records, rows, cast(Rows | None, seats))
+            seats = None if seats is None else seat_numbers(seats, len(rows), self.rules)
+        observed = empty_observed(len(rows), self.observation_size)
+        if seats is not None:
+            observed[0][:] = seats
+        self._step(rows, _NO_ACTIONS, (*observed, *NOTHING_PLAYED), chosen=seats is not None)
+        return observed
 
     @property
     def columns(self) -> Table:
@@ -316,85 +320,59 @@ class Tables:
             self._fixed = np.pad(self._fixed, [(0, 0), (0, missing), (0, 0)])
             for row, deals in zip(rows, fixed, strict=True):
                 self._fixed[row, : len(deals)] = deals
-        calls.restart_many(self._records, rows, self._ranking, self._fixed)
+        ranking = self._stepper.ranking
+        batches.restart_many(self._records, rows, ranking, self._fixed)
         if stacks is not None:
-            calls.deal_with_stacks(self._records, rows, stacks, self._ranking, self._fixed)
+            batches.deal_with_stacks(self._records, rows, stacks, ranking, self._fixed)
         self.started = True
         self.episodes[rows] += 1
         for row, games in self._followed.items():
             if row in rows:
                 games.append(self._game(row))
 
-    def _nothing_played(self, count: int) -> Played:
-        rewards = np.zeros((count, self.rules.players), np.float32)
-        return Played(rewards, np.zeros(count, np.bool_), np.zeros(count, np.bool_))
+    def _turn(self, out: Turn | None) -> Turn:
+        if out is None and self._reused:
+            return self._reused
+        count, size, players = len(self), self.observation_size, self.rules.players
+        if out is not None:
+            return checked_turn(out, count, size, players)
+        turn = Turn(*empty_observed(count, size), *empty_played(count, players))
+        self._reused = turn if self.reuse else None
+        return turn
 
-    def _turn(self, played: Played) -> Turn:
-        return Turn(*calls.observe_at(self._records, self._all), *played)
+    def _check_legal(self, rows: Rows, moves: Rows) -> None:
+        wrong = batches.first_illegal(self._records, rows, moves)
+        if wrong >= 0:
+            row = int(rows[wrong])
+            where = f"table {row}: " if len(self) > 1 else ""
+            raise IllegalAction(where + refusal(self._records, row, int(moves[wrong])))
+
+    def _step(self, rows: Rows, moves: Rows, out: tuple[Any, ...], chosen: bool = False) -> None:
+        self._stepper(self._records, rows, moves, self._fixed, self.autoreset, chosen, out)
+
+    def _record(self, rows: Rows, moves: Rows) -> None:
+        for row, games in self._followed.items():
+            for action in moves[rows == row].tolist():
+                games[-1].step(action)
+                if games[-1].over and self.autoreset:
+                    games.append(self._game(row))
 
     def _listed(self, rows: ArrayLike | None, check: bool) -> Rows:
         if rows is None:
             return self._all
         return indices("rows", rows, len(self)) if check else cast(Rows, rows)
 
-    def _stacks(self, stacks: ArrayLike, rows: Rows) -> Rows:
-        rules, shape = self.rules, (len(rows), self.rules.players)
-        if rules.chips is None or rules.hands == 1:
-            raise ValueError("stacks need rules with chips and more than one hand")
-        if self._followed.keys() & set(rows.tolist()):
-            raise ValueError("a table that is followed must start from level stacks")
-        if np.shape(stacks) != shape:
-            raise ValueError(f"stacks must have shape {shape}, not {np.shape(stacks)}")
-        total = rules.players * rules.chips
-        chips = indices("stacks", np.ravel(stacks), total + 1).reshape(shape)
-        if (chips.sum(axis=1) != total).any() or ((chips > rules.boot).sum(axis=1) < 2).any():
-            raise ValueError(f"a table's stacks must add up to {total:,}, with two above the boot")
-        return chips
-
     def _game(self, row: int, moves: Sequence[Move] = ()) -> Game:
         records = take(self._records, np.array([row]))
         return Game.from_table(records, self.rules, self._fixed[row].copy(), moves)
-
-    def _rows(self, where: ArrayLike | None) -> Rows:
-        if where is None:
-            return self._all
-        marks = np.asarray(where)
-        if marks.dtype != np.bool_ or marks.shape != (len(self),):
-            raise ValueError(
-                f"where must be {len(self)} booleans, not {marks.dtype} of shape {marks.shape}"
-            )
-        return np.flatnonzero(marks)
-
-    def _seats(self, seats: ArrayLike, count: int) -> Rows:
-        each = np.full(count, seats) if np.ndim(seats) == 0 else seats
-        return indices("seats", each, self.rules.players, count)
-
-    def _parse(self, deals: Sequence[Deals] | Cards, count: int) -> list[NDArray[np.int8]]:
-        if isinstance(deals, str) or not hasattr(deals, "__len__") or len(deals) != count:
-            raise ValueError(f"deals must be a list with an entry for each of {count} tables")
-        if isinstance(deals, np.ndarray) and deals.ndim == 2 and deals.dtype.kind in "iu":
-            return list(parse_deals(deals, self.rules)[:, None])
-        return [parse_deals(each, self.rules) for each in deals]
 
     def _check_started(self) -> None:
         if not self.started:
             raise ResetNeeded
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_records": self._records.tobytes(), "_ranking": None}
+        return vars(self) | {"_records": self._records.tobytes(), "_reused": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _ranking=ranking(state["rules"]))
+        vars(self).update(state)
         self._records = np.frombuffer(bytearray(state["_records"]), TABLE)
-
-
-def _check_distinct(rows: Rows) -> None:
-    if len(rows) and np.bincount(rows).max() > 1:
-        raise ValueError(f"rows names table {np.bincount(rows).argmax()} twice")
-
-
-def _action_numbers(actions: ArrayLike, count: int) -> Rows:
-    try:
-        return whole_numbers("actions", actions, count)
-    except ValueError as error:
-        raise IllegalAction(str(error)) from None

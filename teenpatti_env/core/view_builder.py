@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..actions import ACTIONS, Action
 from ..cards import NO_CARD, card_name, card_names
 from ..engine import table as codes
-from ..engine.calls import observe_at
+from ..engine.batches import observe_at
 from ..engine.compiling import entry_point
 from ..engine.deals import deal_text
 from ..engine.legality import REASONS, Objection, objection, price

@@ -1,110 +1,20 @@
-"""What Python calls. Tables come as an array of records, even when there is one."""
+"""What Python calls for one table, which comes as an array of records all the same."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..actions import ACTIONS, Action
 from . import legality
-from .compiling import clear, entry_point
+from .compiling import entry_point
 from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
-from .fields import OBSERVATION, OBSERVATION_SIZE, Observation
 from .legality import REASONS, Objection
-from .observing import observe
+from .memory import clear
 from .records import columns
 from .setup import Records
-from .table import NOBODY, Table
+from .table import Table
 
-# What the calls for one table return in place of the next seat.
+# What these calls return in place of the next seat.
 HAND_ENDED, EPISODE_ENDED, REFUSED = -1, -2, -3
-
-
-@entry_point
-def restart_many(tables: Sequence[Table], rows: Any, ranking: Any, fixed: Any) -> None:
-    """Start an episode at each of these tables. Everyone can afford the first boot."""
-    for row in rows:
-        clear(tables[row].last_hand)  # autoreset keeps it, or no final hand could be seen
-        seat_players(tables[row])
-        start_hand(tables[row], ranking, fixed[row])
-
-
-@entry_point
-def deal_with_stacks(
-    tables: Sequence[Table], rows: Any, stacks: Any, ranking: Any, fixed: Any
-) -> None:
-    """Go on to a second hand with these chips, of which two seats have more than the boot."""
-    for place, row in enumerate(rows):
-        for seat in range(stacks.shape[1]):
-            tables[row].chips[seat] = stacks[place, seat]
-        tables[row].hands_played = 1  # so that the deal passes to a seat that has chips
-        start_hand(tables[row], ranking, fixed[row])
-
-
-@entry_point
-def play_many(
-    tables: Sequence[Table],
-    rows: Any,
-    actions: Any,
-    ranking: Any,
-    fixed: Any,
-    autoreset: bool,
-    rewards: Any,
-    hand_ended: Any,
-    terminated: Any,
-) -> int:
-    """Play one action at each of these tables; the last three have a row for each.
-
-    If an action is illegal, nothing moves and its place is returned. Otherwise -1 is.
-    """
-    for place in range(len(rows)):
-        action = actions[place]
-        if not (0 <= action < ACTIONS and tables[rows[place]].legal >> action & 1):
-            return place
-    for place, row in enumerate(rows):
-        table = tables[row]
-        move(table, actions[place])
-        while table.hand.ending:
-            hand_ended[place] = True
-            finish_hand(table)
-            if table.over:
-                terminated[place] = True
-                hand_out_rewards(table, rewards[place])
-                if not autoreset:
-                    break
-                seat_players(table)
-                table.fixed_deals = 0
-            start_hand(table, ranking, fixed[row])
-        if hand_ended[place] and not terminated[place]:
-            hand_out_rewards(table, rewards[place])
-    return -1
-
-
-@entry_point
-def observe_many(
-    tables: Sequence[Table], rows: Any, seats: Any, views: Sequence[Observation], masks: Any
-) -> None:
-    """Observe a seat at each of these tables. `NOBODY` is replaced by the seat to act."""
-    for place, row in enumerate(rows):
-        table = tables[row]
-        if seats[place] == NOBODY:
-            seats[place] = table.seat
-        observe(table, seats[place] & 7, views[place])
-        legal = table.legal if seats[place] == table.seat else 0
-        for action in range(ACTIONS):
-            masks[place, action] = legal >> action & 1
-
-
-def observe_at(
-    tables: Records, rows: NDArray[np.int64], seats: NDArray[np.int64] | None = None
-) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int8]]:
-    """The seats (by default those to act), their observations and their masks, in new arrays."""
-    seats = np.full(len(rows), NOBODY, np.int64) if seats is None else seats
-    observation = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
-    masks = np.empty((len(rows), ACTIONS), np.int8)
-    observe_many(tables, rows, seats, np.frombuffer(observation, OBSERVATION), masks)
-    return seats, observation, masks
 
 
 @entry_point

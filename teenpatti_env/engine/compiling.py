@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from numba.core import cgutils, types
-from numba.extending import intrinsic
+
+from .pipeline import EngineCompiler
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -25,7 +25,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only other compiled functions call."""
-    jit = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    jit = numba.njit(forceinline=True, no_cpython_wrapper=True, **_options(function))
     return cast(Callable[P, R], jit(function))
 
 
@@ -35,7 +35,7 @@ def entry_point(function: Callable[..., R]) -> Callable[..., R]:
         return cast(Callable[..., R], numba.njit(nogil=True, **_OPTIONS)(function))
     # Numba notices edits to this function's file only, so the name carries all the others.
     function.__qualname__ += f"_{_sources_hash(function.__module__)}"
-    return cached(function, **_OPTIONS)
+    return cached(function, **_options(function))
 
 
 def cached(function: Callable[..., R], **options: Any) -> Callable[..., R]:
@@ -45,6 +45,11 @@ def cached(function: Callable[..., R], **options: Any) -> Callable[..., R]:
     except RuntimeError:  # no folder is writable: compile in every process instead
         compiled = numba.njit(nogil=True, **options)(function)
     return cast(Callable[..., R], compiled)
+
+
+def _options(function: Callable[..., Any]) -> dict[str, Any]:
+    ours = function.__module__.startswith("teenpatti_env.")
+    return _OPTIONS | {"pipeline_class": EngineCompiler} if ours else _OPTIONS
 
 
 def _has_file(module: str) -> bool:
@@ -74,22 +79,3 @@ def sources_read(module: str) -> set[str]:
 @cache
 def _source(module: str) -> str:
     return Path(inspect.getfile(sys.modules[module])).read_text("utf-8")
-
-
-# Numba copies a record byte by byte, which is slow to compile and to run.
-def _copy(context: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
-
-    return (types.void(target, source), generate) if target == source else None
-
-
-def _clear(context: Any, record: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cgutils.memset(builder, arguments[0], context.get_constant(types.intp, record.size), 0)
-
-    return types.void(record), generate
-
-
-copy = cast(Callable[[Any, Any], None], intrinsic(_copy))
-clear = cast(Callable[[Any], None], intrinsic(_clear))

@@ -46,7 +46,7 @@ def _deal_fixed(table: Table, fixed: Any) -> None:
     for seat in seats(table):
         for place in card_places(table):
             hand.cards[seat, place] = fixed[seat * rules.cards_each + place]
-    hand.turn_up = fixed[-1] if rules.turn_up else NO_CARD
+    hand.turn_up = fixed[len(fixed) - 1] if rules.turn_up else NO_CARD
 
 
 @inlined

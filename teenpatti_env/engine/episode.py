@@ -3,8 +3,9 @@
 from typing import Any
 
 from .betting import act, collect_boots
-from .compiling import clear, copy, inlined
+from .compiling import inlined
 from .dealing import deal
+from .memory import clear, copy
 from .public_features import note_move, start_features
 from .showdown import settle
 from .table import Table, seats, to_act

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..actions import Action
+from ..actions import ACTIONS, Action
 from ..cards import NO_CARD
 from ..rules import MAX_PLAYERS
-from .compiling import clear, copy, inlined
+from .compiling import inlined
 from .fields import HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation, ObservedSeat
 from .legality import price
+from .memory import clear, copy
 from .public_features import scale_amount, scale_count
 from .table import NOBODY, UNLIMITED, Table, card_places, places_after, seats
 
@@ -36,6 +37,13 @@ def observe(table: Table, seat: int, view: Observation) -> None:
         _observe_cards(table, seat, view)
     if table.rules.hands > 1 or table.rules.chips != UNLIMITED:
         _observe_match(table, seat, view)
+
+
+@inlined
+def write_mask(table: Table, seat: int, mask: Any) -> None:
+    legal = table.legal if seat == table.seat else 0
+    for action in range(ACTIONS):
+        mask[action] = legal >> action & 1
 
 
 @inlined

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..actions import Action
-from .compiling import clear, inlined
+from .compiling import inlined
 from .fields import HALF_COUNT, OCTAVES, RAISES_RECALLED, ObservedSeat
+from .memory import clear
 from .table import PACKED, SITTING_OUT, Table, seats
 
 

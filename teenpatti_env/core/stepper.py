@@ -1,0 +1,59 @@
+"""The one call into the engine that moves and observes many tables, on as many threads as asked."""
+
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import one_of, whole_number
+from ..engine.batches import step_many
+from ..engine.compact import compact_places, copy_plan
+from ..engine.fields import OBSERVATION_SIZE
+from ..engine.ranking import ranking
+from ..engine.setup import Records
+from ..rules import Rules
+from .threads import MAX_THREADS, share
+from .turns import Rows
+
+Observations = Literal["full", "compact"]
+
+_TABLES_A_THREAD = 512  # fewer are stepped sooner than another thread wakes
+
+
+class Stepper:
+    """Holds what does not change from step to step, so copies of tables can share one."""
+
+    def __init__(self, rules: Rules, observation: Observations, threads: int) -> None:
+        one_of("observation", observation, get_args(Observations))
+        self._threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self._settings = rules, observation, threads
+        self.ranking = ranking(rules)
+        self.size, self._plan = OBSERVATION_SIZE, np.zeros((0, 2), np.int64)
+        if observation == "compact":
+            places = compact_places(rules)
+            self.size, self._plan = len(places), copy_plan(places)
+
+    def __call__(
+        self,
+        records: Records,
+        rows: Rows,
+        actions: Rows,
+        fixed: NDArray[np.int8],
+        autoreset: bool,
+        chosen: bool,
+        out: tuple[Any, ...],
+    ) -> None:
+        """See `step_many`. `out` has a `Turn`'s arrays."""
+        arguments = records, rows, actions, self.ranking, fixed, autoreset, self._plan, chosen, *out
+
+        def work(start: int, stop: int) -> None:
+            step_many(start, stop, np.empty(OBSERVATION_SIZE, np.float32), *arguments)
+
+        threads = min(self._threads, len(rows) // _TABLES_A_THREAD)
+        if threads > 1:
+            share(work, len(rows), threads)
+        else:
+            work(0, len(rows))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stepper, self._settings  # the ranking is large, and cached

@@ -1,0 +1,143 @@
+"""What Python calls for many tables, which come as an array of records."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..actions import ACTIONS
+from .compact import select
+from .compiling import entry_point, inlined
+from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
+from .fields import OBSERVATION, OBSERVATION_SIZE
+from .memory import as_record, clear, prefetch
+from .observing import observe, write_mask
+from .setup import Records
+from .table import TABLE, Table, seats
+
+WAIT = -1  # in place of an action: this table does not move
+
+_AHEAD = 3  # tables, fetched from memory while the present one is stepped
+_IN_PLAY: int = TABLE.fields["last_hand"][1]  # type: ignore[index]  # the bytes that a step reads
+
+
+@entry_point
+def restart_many(tables: Sequence[Table], rows: Any, ranking: Any, fixed: Any) -> None:
+    """Start an episode at each of these tables. Everyone can afford the first boot."""
+    for row in rows:
+        clear(tables[row].last_hand)  # autoreset keeps it, or no final hand could be seen
+        seat_players(tables[row])
+        start_hand(tables[row], ranking, fixed[row])
+
+
+@entry_point
+def deal_with_stacks(
+    tables: Sequence[Table], rows: Any, stacks: Any, ranking: Any, fixed: Any
+) -> None:
+    """Go on to a second hand with these chips, of which two seats have more than the boot."""
+    for place, row in enumerate(rows):
+        for seat in range(stacks.shape[1]):
+            tables[row].chips[seat] = stacks[place, seat]
+        tables[row].hands_played = 1  # so that the deal passes to a seat that has chips
+        start_hand(tables[row], ranking, fixed[row])
+
+
+@entry_point
+def first_illegal(tables: Sequence[Table], rows: Any, actions: Any) -> int:
+    """The place of the first action that is illegal at its table, or -1."""
+    for place in range(len(rows)):
+        action = actions[place]
+        if not (0 <= action < ACTIONS and tables[rows[place]].legal >> action & 1):
+            return place
+    return -1
+
+
+@entry_point
+def step_many(
+    start: int,
+    stop: int,
+    full: Any,
+    tables: Sequence[Table],
+    rows: Any,
+    actions: Any,
+    ranking: Any,
+    fixed: Any,
+    autoreset: bool,
+    plan: Any,
+    chosen: bool,
+    observers: Any,
+    observations: Any,
+    masks: Any,
+    rewards: Any,
+    hand_ended: Any,
+    terminated: Any,
+) -> None:
+    """Play a legal action at each of `rows[start:stop]`, and observe it while it is in the cache.
+
+    Empty `actions` or `observers` skip that half. Observers are the seats to act, unless `chosen`.
+    With a `plan`, the observation is built in `full`, and only some of its places are kept.
+    """
+    for place in range(start, stop):
+        prefetch(tables[rows[min(place + _AHEAD, stop - 1)]], _IN_PLAY)
+        row = rows[place]
+        table = tables[row]
+        if len(actions):
+            hand_ended[place], terminated[place] = _play(
+                table, actions[place], ranking, fixed[row], autoreset, rewards[place]
+            )
+        if len(observers):
+            seat = observers[place] = observers[place] if chosen else table.seat
+            built = full if len(plan) else observations[place]
+            observe(table, seat & 7, as_record(built, OBSERVATION))
+            write_mask(table, seat & 7, masks[place])
+            if len(plan):
+                select(full, plan, observations[place])
+
+
+@inlined
+def _play(
+    table: Table, action: int, ranking: Any, fixed: Any, autoreset: bool, rewards: Any
+) -> tuple[bool, bool]:
+    """Play on to the next decision. Returns whether a hand ended, and whether the episode did."""
+    for seat in seats(table):
+        rewards[seat] = 0
+    if action == WAIT:
+        return False, False
+    move(table, action)
+    if not table.hand.ending:
+        return False, False
+    terminated = False
+    while table.hand.ending:
+        finish_hand(table)
+        if table.over:
+            terminated = True
+            hand_out_rewards(table, rewards)
+            if not autoreset:
+                break
+            seat_players(table)
+            table.fixed_deals = 0
+        start_hand(table, ranking, fixed)
+    if not terminated:
+        hand_out_rewards(table, rewards)
+    return True, terminated
+
+
+@entry_point
+def observe_many(
+    tables: Sequence[Table], rows: Any, observers: Any, observations: Any, masks: Any
+) -> None:
+    for place, row in enumerate(rows):
+        observe(tables[row], observers[place] & 7, as_record(observations[place], OBSERVATION))
+        write_mask(tables[row], observers[place] & 7, masks[place])
+
+
+def observe_at(
+    tables: Records, rows: NDArray[np.int64], seats: NDArray[np.int64] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int8]]:
+    """The seats (by default those to act), their observations and their masks, in new arrays."""
+    seats = tables["seat"][rows].astype(np.int64) if seats is None else seats
+    observation = np.empty((len(rows), OBSERVATION_SIZE), np.float32)
+    masks = np.empty((len(rows), ACTIONS), np.int8)
+    observe_many(tables, rows, seats, observation, masks)
+    return seats, observation, masks

@@ -1,13 +1,14 @@
 # Each target builds the virtual environment that it needs, once.
 PYTHON ?= python3
 
-.PHONY: train test check test-rllib test-oldest test-newest test-wheel benchmark
+.PHONY: train test test-all check test-rllib test-oldest test-newest test-wheel benchmark
 
 train: .venv/installed
 	.venv/bin/python train.py $(ARGS)
 
-test: .venv-test/installed
-	.venv-test/bin/python -m pytest -n 2 --dist loadfile --ignore tests/rllib $(ARGS)
+test: ONLY = -m "not slow"
+test test-all: .venv-test/installed
+	.venv-test/bin/python -m pytest -n 2 --dist loadfile --ignore tests/rllib $(ONLY) $(ARGS)
 
 # mypy and import-linter need the folder agents/ under the name that it is imported by.
 check: .venv-test/installed

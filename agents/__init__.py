@@ -1,5 +1,6 @@
 """Teen Patti agents: baselines, training, evaluation and the two-player solver."""
 
+from .analysis import exploit
 from .baselines import BASELINES as _BASELINES
 from .evaluation import compare, evaluate, style, tournament
 from .loading import load
@@ -8,4 +9,4 @@ from .policies.function import bot
 BASELINES = tuple(_BASELINES)
 """The names of the scripted baselines."""
 
-__all__ = ["BASELINES", "bot", "compare", "evaluate", "load", "style", "tournament"]
+__all__ = ["BASELINES", "bot", "compare", "evaluate", "exploit", "load", "style", "tournament"]

@@ -15,6 +15,7 @@ class Purpose(IntEnum):
     EVALUATION = 2
     PILOT = 3
     POPULATION = 5
+    WALK = 6
 
 
 def stream(seed: int, purpose: Purpose, *path: int) -> np.random.SeedSequence:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -42,7 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if command not in COMMANDS:
             raise ValueError(f"there is no command {command!r}, only {', '.join(COMMANDS)}")
-        import_module(f"{__name__}.{command}").main(flags)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            import_module(f"{__name__}.{command}").main(flags)
     except BrokenPipeError:  # the reader has all that it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError, MissingExtra, MemoryError) as error:
@@ -52,6 +55,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"\nteenpatti: {_one_line(interruption) or 'interrupted'}", file=sys.stderr)
         return INTERRUPTED
     return 0
+
+
+def _show_warning(message: Warning | str, *where: object, **stream: object) -> None:
+    print(f"teenpatti: warning: {printable(str(message))}", file=sys.stderr)
 
 
 def _one_line(error: BaseException) -> str:

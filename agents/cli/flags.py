@@ -97,7 +97,8 @@ def check_writable(*paths: Path | None, besides: Path | None = None) -> None:
 
 
 def _field(flag: str) -> str:
-    return flag[2:].partition("=")[0].replace("-", "_")
+    name = flag[2:].partition("=")[0].replace("-", "_")
+    return "start_from" if name == "from" else name  # a keyword cannot name a field
 
 
 def _without_truth_values(arguments: Sequence[str]) -> list[str]:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import teenpatti_env as tp
 from teenpatti_env.checks import require, whole_number
-from teenpatti_env.rules import resolve, summary
+from teenpatti_env.rules import resolve
 
 from ..loading import own_rules
 from ..playing.dialogue import Dialogue
-from ..playing.match import DEFAULT, STAND_IN, Match, named_agent, opponents, seats_for
+from ..playing.match import Match, named_agent, opponents, seats_for
 from ..playing.terminal import say
 from .flags import TableFlags, check_writable, parse
 
@@ -56,11 +56,6 @@ def main(arguments: Sequence[str]) -> None:
         return
     if flags.given & {"port", "browser"}:
         raise ValueError("--port and --no-browser are for the table in the browser: add --web")
-    if not flags.against and not seated[0].name.startswith(DEFAULT):
-        say(
-            f"There is no pretrained agent for these rules ({summary(rules)}),",
-            f"so you play against the scripted {STAND_IN!r}.",
-        )
     Dialogue(Match(rules, flags.name, seated, flags.seed), adviser or seated[0], flags.save).run()
 
 

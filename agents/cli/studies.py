@@ -1,5 +1,6 @@
 """What `evaluate`, `compare` and `tournament` share: flags, tables and files."""
 
+import math
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import teenpatti_env as tp
 from teenpatti_env.rules import summary
 from teenpatti_env.writing import write_atomically
 
+from ..analysis.exploiting import briefly
 from ..evaluation.report import page, tables
 from ..evaluation.runner import pool
 from ..evaluation.study import (
@@ -23,12 +25,14 @@ from ..evaluation.study import (
     record_of,
     same_numbers,
 )
-from ..loading import own_rules, runs_code
+from ..loading import load, own_rules, runs_code
 from ..storage.files import write_json
 from .flags import TableFlags, check_writable
 from .output import console, lazy_progress
 
-_WITH_REPEAT = {"repeat", "trust", "workers", "style", "json", "report"}
+_WITH_REPEAT = {"repeat", "trust", "workers", "style", "json", "report", "exploit_minutes"}
+BRIEF_MINUTES = 0.25
+
 _ANY_WIDTH = 10_000
 
 
@@ -50,6 +54,8 @@ class StudyFlags(TableFlags):
     """Also write one self-contained HTML page."""
     repeat: Path | None = None
     """Run what this JSON file records again, and say whether the numbers are the same."""
+    exploit_minutes: float | None = None
+    """Also attack each agent for this long. By default 0.25 for evaluate --report, else 0."""
     trust: bool = False
     """Let --repeat import the modules, and unpickle the .zip files, that its file names."""
 
@@ -72,7 +78,15 @@ def repeat(flags: StudyFlags, path: Path, named: tuple[str, ...]) -> None:
 def run(study: Study, flags: StudyFlags) -> Json:
     check_writable(flags.json, flags.report)
     study = replace(study, style=study.style or flags.style or bool(flags.report))
+    minutes = flags.exploit_minutes
+    if minutes is None:
+        minutes = BRIEF_MINUTES if flags.report and study.command == "evaluate" else 0
+    if not 0 <= minutes < math.inf:
+        raise ValueError(f"--exploit-minutes must be 0 or more, not {minutes}")
     findings = _conduct(study, flags.workers)
+    for name in study.agents if minutes else ():
+        if not isinstance(agent := load(name, study.rules), tp.Player):
+            findings.beatable[name] = briefly(agent, study.rules, minutes, study.budget.seed)
     record = record_of(study, findings)
     try:
         # Before printing, which ends the command if its reader has gone.

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..storage.agents import describe
 from ..storage.locks import PLAN
 from ..storage.runs import Progress, latest_folder, read_plan
 from ..training import Settings, train
 from . import evaluate
 from .flags import TableFlags, parse
 from .output import console, lazy_progress
+from .studies import BRIEF_MINUTES
 
 
 @dataclass(kw_only=True)
@@ -58,4 +60,6 @@ def main(arguments: Sequence[str]) -> None:
     if first_rank:
         console.print(f"Saved in {folder}")
         if flags.evaluation:
-            evaluate.main([os.path.join(os.curdir, folder)])  # noqa: PTH118  (never a baseline's name)
+            name = os.path.join(os.curdir, folder)  # noqa: PTH118  (never a baseline's name)
+            minutes = min(BRIEF_MINUTES, describe(folder).details["seconds"] / 60 / 4)
+            evaluate.main([name, "--exploit-minutes", str(minutes)])

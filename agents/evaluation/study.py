@@ -25,6 +25,7 @@ from ..storage.files import read_json
 from .benchmark import Summary, meet_members, summaries
 from .duels import Comparison, Result, difference, mean_of_runs
 from .runner import Budget
+from .stats import Estimate
 from .styles import Style, style
 from .tournaments import Standing, hold
 
@@ -61,6 +62,16 @@ class Study:
         return list(dict.fromkeys(self.agents + self.opponents))
 
 
+@dataclass(frozen=True)
+class Beatable:
+    """What a player who adapts wins from an agent."""
+
+    boots: Estimate
+    exact: bool
+    seconds: float
+    """Spent on a lower bound."""
+
+
 @dataclass
 class Findings:
     results: list[Result] = field(default_factory=list)
@@ -69,6 +80,7 @@ class Findings:
     summaries: list[Summary] = field(default_factory=list)
     ranking: list[Standing] = field(default_factory=list)
     styles: list[Style] = field(default_factory=list)
+    beatable: dict[str, Beatable] = field(default_factory=dict)
 
 
 def conduct(
@@ -123,6 +135,7 @@ def record_of(study: Study, findings: Findings) -> Json:
         "differences" if study.command == "compare" else "across_runs": joint,
         "population": [asdict(summary) for summary in findings.summaries],
         "ranking": [asdict(standing) for standing in findings.ranking],
+        "exploitability": {name: asdict(each) for name, each in findings.beatable.items()},
         "styles": [asdict(style) for style in findings.styles],
     }
     record = {

@@ -17,7 +17,7 @@ from ..analysis import Coach
 from ..loading import load
 
 PERSON = 0
-DEFAULT, STAND_IN = "pretrained", "odds"
+DEFAULT = "pretrained"
 
 _TABLE = np.zeros(1, np.int64)  # the rows of a `Tables` of one
 
@@ -100,19 +100,12 @@ def named_agent(name: str, rules: tp.Rules) -> NamedAgent:
     return NamedAgent(Path(name).name or name, load(name, rules))
 
 
-def default_agent(rules: tp.Rules) -> NamedAgent:
-    try:
-        return named_agent(DEFAULT, rules)
-    except ValueError:
-        return named_agent(STAND_IN, rules)
-
-
 def coach_for(
     rules: tp.Rules, rivals: Sequence[AnyAgent | None], adviser: AnyAgent | None
 ) -> Coach:
     """Reading the betting needs policies, so the default one stands in for a player or for None."""
     own, *others = (
-        default_agent(rules).agent if each is None or isinstance(each, tp.Player) else each
+        load(DEFAULT, rules) if each is None or isinstance(each, tp.Player) else each
         for each in (adviser, *rivals)
     )
     return Coach(rules, others, own)
@@ -122,7 +115,7 @@ def opponents(against: Sequence[str], rules: tp.Rules) -> list[NamedAgent]:
     """One for each seat but the person's. The names go round again if there are more seats."""
     if len(against) >= rules.players:
         raise ValueError(f"{len(against)} opponents and you do not fit in {rules.players} seats")
-    chosen = [named_agent(name, rules) for name in against] or [default_agent(rules)]
+    chosen = [named_agent(name, rules) for name in against or [DEFAULT]]
     seated = list(islice(cycle(chosen), rules.players - 1))
     names = [each.name for each in seated]
     return [

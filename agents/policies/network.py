@@ -74,6 +74,10 @@ class Network:
     def knots(self) -> int:
         return self.layers[-1][1].size // ACTIONS
 
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return tuple(bias.size for _, bias in self.layers[:-1])
+
     def probabilities(self, observation: ArrayLike, action_mask: ArrayLike) -> Floats:
         observation, action_mask = checked_batch(observation, action_mask)
         # With actions as rows, NumPy's reductions over them run along the batch.
@@ -107,14 +111,18 @@ class Network:
             values += bias
         return values.reshape(-1, ACTIONS, self.knots)
 
-    def sharpened(self, power: float) -> "Network":
-        """With its probabilities raised to this power, so that it mixes less."""
+    def sharpened(self, power: float = 64) -> "Network":
+        """With its probabilities raised to this power, so that it mixes less, or hardly."""
         weight, bias = (each * np.float32(power) for each in self.layers[-1])
         return replace(self, layers=[*self.layers[:-1], (weight, bias)])
 
-    def refined(self, times: int) -> "Network":
+    def as_response(self) -> "Network":
+        """A best response does not mix, and changes its move at a strength, not at a bucket."""
+        return self.refined(8).sharpened()
+
+    def refined(self, times: float) -> "Network":
         """The same lines between the knots, with so many times more buckets along them."""
-        finer, knots = np.arange(times * (self.knots - 1) + 1) / times, np.eye(self.knots)
+        finer, knots = np.arange(round(times * (self.knots - 1)) + 1) / times, np.eye(self.knots)
         below, above = np.floor(finer).astype(int), np.ceil(finer).astype(int)
         blend = np.kron(np.eye(ACTIONS), between(knots[:, below], knots[:, above], finer - below))
         weight, bias = (each @ blend.astype(np.float32) for each in self.layers[-1])

@@ -31,7 +31,7 @@ def betting_keys(observation: Floats) -> Keys:
     seats = view.seats
     counts = [view.bets[:, None], view.raised_at, seats.looked_at[:, :2]]
     flags = [seats.seen[:, :2], seats.dealer[:, :1]]
-    return _hash(np.hstack([tp.as_count(np.hstack(counts)), *flags]))
+    return hashed(np.hstack([tp.as_count(np.hstack(counts)), *flags]))
 
 
 def hand_keys(observation: Floats) -> Keys:
@@ -58,7 +58,7 @@ def card_keys(cards: Cards, holders: ArrayLike, rules: tp.Rules) -> Keys:
     return keys
 
 
-def _hash(numbers: Floats) -> Keys:
+def hashed(numbers: Floats) -> Keys:
     multipliers = scramble(np.arange(1, numbers.shape[1] + 1, dtype=np.uint64))
     keys: Keys = numbers.astype(np.uint64) @ multipliers
     return keys

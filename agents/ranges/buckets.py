@@ -1,6 +1,6 @@
 """Hands in buckets of strength. A range is the share of each bucket among what a seat may hold."""
 
-from dataclasses import replace
+from functools import cache
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -17,7 +17,7 @@ BUCKETS = BUCKETS_A_SPAN * (KNOTS - 1)
 BOUNDS = standard_bounds(KNOTS)
 
 _TABLES, _DEALS = 8192, 64
-_EXAMPLES = 192  # hands of each bucket, to compare with each other
+EXAMPLES = 192  # hands of each bucket, to compare with each other
 
 
 class Buckets(NamedTuple):
@@ -28,20 +28,47 @@ class Buckets(NamedTuple):
     rival is, as the two cannot share a card. Row 1 is the part of that in which one's own wins."""
 
 
+class Examples(NamedTuple):
+    """Dealt hands, `(BUCKETS, EXAMPLES)` of them, spread evenly through each bucket."""
+
+    cards: NDArray[np.int8]
+    percentile: Floats
+    turn_up: NDArray[np.int8]
+
+    def picked(self, places: NDArray[np.int64]) -> "Examples":
+        return Examples(self.cards[places], self.percentile[places], self.turn_up[places])
+
+
 def is_bucketed(agent: tp.Agent) -> TypeGuard[Network]:
     """Whether it answers for all these buckets at once."""
-    return isinstance(agent, Network) and np.array_equal(agent.bounds, BOUNDS)
+    return isinstance(agent, Network) and agent.bounds.tobytes() == BOUNDS.tobytes()
 
 
 def buckets_of(rules: tp.Rules) -> Buckets:
     """Measured on a million hands, which serves for every variant and deck."""
-    strength, cards = _dealt(rules)
-    counts = np.bincount(bucket_of(strength, BOUNDS), minlength=BUCKETS)
+    return _measured(_deck(rules))[0]
+
+
+def examples_of(rules: tp.Rules) -> Examples:
+    return _measured(_deck(rules))[1]
+
+
+def _deck(rules: tp.Rules) -> tp.Rules:
+    kept = ("variant", "ranks", "a23", "suits_break_ties")
+    return tp.Rules(players=2, **{name: getattr(rules, name) for name in kept})
+
+
+@cache
+def _measured(rules: tp.Rules) -> tuple[Buckets, Examples]:
+    dealt = _dealt(rules)
+    counts = np.bincount(bucket_of(dealt.percentile, BOUNDS), minlength=BUCKETS)
     share = counts / counts.sum()
-    # Evenly spread through each bucket. One that no hand falls in borrows from a neighbour.
-    places = counts.cumsum()[:, None] - counts[:, None] * (np.arange(_EXAMPLES) + 0.5) / _EXAMPLES
-    examples = places.astype(np.int64).clip(max=len(cards) - 1)
-    strength, cards = strength[examples], cards[examples]
+    # A bucket that no hand falls in borrows from a neighbour.
+    places = counts.cumsum()[:, None] - counts[:, None] * (np.arange(EXAMPLES) + 0.5) / EXAMPLES
+    picked = places.astype(np.int64).clip(max=counts.sum() - 1)
+    examples = dealt.picked(picked)
+    held = examples.cards[:, :, : VARIANTS[rules.variant].cards]
+    strength, cards = examples.percentile, (1 << held.astype(np.int64)).sum(axis=2)
 
     against = np.empty((BUCKETS, 2, BUCKETS))
     for rival in range(BUCKETS):
@@ -50,18 +77,17 @@ def buckets_of(rules: tp.Rules) -> Buckets:
         against[rival] = apart.mean(axis=(1, 2)), wins.mean(axis=(1, 2))
     against[:, 1] = against.mean(axis=1)  # from 1, 0 and -1 to 1, a half and 0
     against /= share @ against[:, 0]
-    return Buckets(share.astype(np.float32), against.astype(np.float32))
+    return Buckets(share.astype(np.float32), against.astype(np.float32)), examples
 
 
-def _dealt(rules: tp.Rules) -> tuple[Floats, NDArray[np.int64]]:
-    """Hands' strengths, weakest first, and their cards as bits."""
-    tables = tp.Tables(_TABLES, replace(rules, players=2), seed=0)
-    hand, held = tables.columns.hand, VARIANTS[rules.variant].cards
-    strengths, bits = [], []
+def _dealt(rules: tp.Rules) -> Examples:
+    """Weakest first."""
+    tables, parts = tp.Tables(_TABLES, rules, seed=0), []
+    hand = tables.columns.hand
     for _ in range(_DEALS):
         tables.restart()
-        strengths.append(hand.percentile[:, :2].flatten())
-        bits.append((1 << hand.cards[:, :2, :held].astype(np.int64)).sum(axis=2).ravel())
-    strength = np.concatenate(strengths)
-    order = strength.argsort(kind="stable")
-    return strength[order], np.concatenate(bits)[order]
+        cards = hand.cards[:, :2].reshape(2 * _TABLES, -1)
+        parts.append((cards.copy(), hand.percentile[:, :2].flatten(), hand.turn_up.repeat(2)))
+    dealt = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    order = dealt.percentile.argsort(kind="stable")
+    return dealt.picked(order)

@@ -10,128 +10,121 @@ from teenpatti_env.compiled import NOBODY, Table, copy, entry_point, inlined, mo
 
 from .buckets import BUCKETS, Buckets
 from .nodes import Decision, Edge, Node, at_a_show, compare, narrow
-from .policy import softmax
+from .sampling import Breadth, by_priority, exploring
 
 MOST_CHILDREN = 4  # of a node, that do not end the hand
 SCRATCH_ROWS = ACTIONS + 3
+ASKER_WINS = ACTIONS  # an accepted sideshow has two outcomes; this stands for the second
 
-_ASKER_WINS = ACTIONS  # an accepted sideshow has two outcomes; this stands for the second
+# How the hero plays on from its decisions: as its agent does, by that one's likeliest moves, or
+# by the best.
+ON_POLICY, LIKELIEST, BEST = range(3)
+
 _ONE = np.float32(1)
 
 
 class Level(NamedTuple):
-    """The nodes that are the same number of moves from their roots."""
+    """Nodes that are expanded together. Each array has a row for each."""
 
     tables: Any
     nodes: Any
-    edges: Any
-    """These three have a record for each node."""
-    first: int
-    """The number of the first edge, counted over all levels."""
-
-
-class Choices(NamedTuple):
-    """How the seats to act at a level play."""
-
-    logits: Any
-    """`(nodes, ACTIONS, KNOTS)`."""
+    probabilities: Any
+    """`(nodes, ACTIONS, BUCKETS)`, of the seat to act."""
+    decides: Any
+    """Whether it is one of the hero's decisions, whose values are kept."""
     explored: Any
-    """`(nodes,)`: whether a rival there also makes moves that it would not."""
+    """Whether a rival there also makes moves that it would not."""
     draws: Any
-    """`(nodes,)`: uniform numbers, which pick the moves that are played on."""
+    """Uniform numbers, which pick the moves that are played on."""
 
 
 class Expansion(NamedTuple):
     """Where a level's results go."""
 
-    onward: Level
+    tables: Any
+    nodes: Any
+    """These two take the children."""
+    edges: Any
     decisions: Any
-    """Each of the hero's nodes fills in the next of these records."""
+    """These two are the whole traversal's, and are filled on from the next two."""
+    next_edge: int
+    next_decision: int
     moves: Any
     """`(trees,)`: counts the moves made in each."""
 
 
-class Breadth(NamedTuple):
-    """Exploration: what is added to a move's probability to give that of playing it on."""
-
-    rival: float
-    """A policy that only meets itself plays absurdly in the lines that it avoids."""
-    blind_explorer: float
-    """For the blind bets of one rival, which can build a large pot at no cost."""
-    hero: float
-    blind_hero: float
-    """For bets made blind, whose worth shows only at the end of a run of them."""
-    likely: float
-    """For the hero's moves, this share of the probability again."""
-
-
 @entry_point
-def expand(
-    level: Level, choices: Choices, breadth: Breadth, buckets: Buckets, out: Expansion, scratch: Any
-) -> int:
-    """Make every legal move at every node, and return the size of the next level.
+def expand(level: Level, breadth: Breadth, buckets: Buckets, out: Expansion, scratch: Any) -> int:
+    """Make every legal move at every node, and return the number of children that are kept.
 
     `scratch` is `(SCRATCH_ROWS, BUCKETS)`.
     """
-    (logits, explored, draws), (onward, decisions, moves) = choices, out
     weight, baseline = scratch[ACTIONS], scratch[ACTIONS + 1]
-    children = decided = 0
-    for row in range(len(logits)):
-        table, node, edge = level.tables[row], level.nodes[row], level.edges[row]
-        seat, decision = to_act(table), decisions[decided]
-        own, seen = seat == node.hero, table.betting.seen[seat]
-        probabilities = decision.probabilities  # at a rival's node, only borrowed
-        softmax(logits[row], table.legal, seen, probabilities, scratch)
-        if own:
-            _start_decision(decision, table, node)
-            edge.decision, decided = edge.decision + decided, decided + 1
-        else:
-            edge.decision = NOBODY
+    children, decided = 0, out.next_decision
+    for row in range(len(level.draws)):
+        table, node, policy = level.tables[row], level.nodes[row], level.probabilities[row]
+        edge, decision, decides = out.edges[node.edge], out.decisions[decided], level.decides[row]
+        own = to_act(table) == node.hero
+        edge.decision = decided if decides else NOBODY
+        if decides:
+            _start_decision(decision, table, node, policy)
+            decided += 1
 
         # Systematic sampling: one draw for all the moves, so that the tree's size varies little.
-        draw = draws[row]
+        draw = level.draws[row]
         for outcome in range(ACTIONS + 1):
-            action = Action.ACCEPT.value if outcome == _ASKER_WINS else outcome
+            action = Action.ACCEPT.value if outcome == ASKER_WINS else outcome
             if not table.legal >> action & 1 or _hero_is_out(table, node.hero, outcome):
                 continue
-            after, child = onward.tables[children], onward.nodes[children]
-            probability = _play(
-                table, node, outcome, probabilities[action], buckets, after, child, weight
-            )
-            moves[node.tree] += 1
+            after, child, chosen = out.tables[children], out.nodes[children], policy[action]
+            probability = _play(table, node, outcome, chosen, buckets, after, child, weight)
+            out.moves[node.tree] += 1
             at_a_show(after, child, baseline, scratch[0])
-            blind_bet = not seen and action != Action.LOOK
-            if own:
-                price = np.float32((after.hand.pot - table.hand.pot) / table.rules.boot)
+            price = np.float32((after.hand.pot - table.hand.pot) / table.rules.boot)
+            if decides:
                 for bucket in range(BUCKETS):
                     decision.values[action, bucket] = weight[bucket] * baseline[bucket] - price
-                probability = (probability + probabilities[action].sum() / BUCKETS) / 2
-                extra = breadth.blind_hero if blind_bet else breadth.hero
-                extra += breadth.likely * probability
             else:
+                if own:
+                    for bucket in range(BUCKETS):
+                        weight[bucket] *= chosen[bucket]
+                        edge.gain[bucket] -= price * chosen[bucket]
                 _add(edge.gain, weight, baseline)
-                explores = blind_bet and action != Action.PACK and seat == node.explorer
-                extra = breadth.blind_explorer if explores else breadth.rival
-                extra *= explored[row] * (probability > 0)
             if after.hand.ending:
                 continue
 
-            drawn = np.float32(min(1.0, probability + extra))
-            draw += drawn
+            child.reach = node.reach * probability
+            if breadth.keep_above:
+                kept = by_priority(node, child, own, decides, chosen, probability, breadth)
+            else:
+                kept = exploring(
+                    table, node, action, level.explored[row], chosen, probability, breadth
+                )
+            draw += kept
             if draw >= 1:
                 draw -= 1
-                _link(onward.edges[children], level.first + row, action, weight, drawn, baseline)
+                child.edge = out.next_edge + children
+                link = out.edges[child.edge]
+                link.parent, link.seat, link.action = node.edge, to_act(table), outcome
+                for bucket in range(BUCKETS):
+                    link.weight[bucket] = weight[bucket] / kept
+                    link.gain[bucket] = -baseline[bucket]
                 children += 1
     return children
 
 
 @inlined
-def _start_decision(decision: Decision, table: Table, node: Node) -> None:
+def _start_decision(decision: Decision, table: Table, node: Node, policy: Any) -> None:
+    decision.edge, decision.reach = node.edge, node.reach
     decision.legal, decision.seen = table.legal, table.betting.seen[node.hero]
     decision.pot = table.hand.pot / table.rules.boot
-    decision.values[:] = 0
+    for action in range(ACTIONS):
+        for bucket in range(BUCKETS):
+            decision.values[action, bucket] = 0
+            decision.probabilities[action, bucket] = policy[action, bucket]
     for bucket in range(BUCKETS):
-        decision.range[bucket], decision.removal[bucket] = node.beliefs[node.hero].range[bucket], 1
+        decision.range[bucket] = node.beliefs[node.hero].range[bucket]
+        decision.removal[bucket] = 1
     for seat in seats(table):
         if seat != node.hero:
             for bucket in range(BUCKETS):
@@ -143,7 +136,7 @@ def _hero_is_out(table: Table, hero: int, outcome: int) -> bool:
     """Such an outcome is worth nothing, and needs no table."""
     if outcome == Action.ACCEPT:
         return bool(table.betting.asker == hero)
-    return to_act(table) == hero and (outcome == Action.PACK or outcome == _ASKER_WINS)
+    return to_act(table) == hero and (outcome == Action.PACK or outcome == ASKER_WINS)
 
 
 @inlined
@@ -174,9 +167,9 @@ def _play(
         for bucket in range(BUCKETS):
             weight[bucket] *= belief.removal[bucket] / before.removal[bucket]
 
-    if outcome == Action.ACCEPT or outcome == _ASKER_WINS:
-        probability *= _sideshow(after, child, outcome == _ASKER_WINS, buckets, weight)
-    move(after, Action.ACCEPT.value if outcome == _ASKER_WINS else outcome)
+    if outcome == Action.ACCEPT or outcome == ASKER_WINS:
+        probability *= _sideshow(after, child, outcome == ASKER_WINS, buckets, weight)
+    move(after, Action.ACCEPT.value if outcome == ASKER_WINS else outcome)
     return probability
 
 
@@ -204,33 +197,47 @@ def _sideshow(table: Table, node: Node, asker_wins: bool, buckets: Buckets, weig
     return probability
 
 
-@inlined
-def _link(edge: Edge, parent: int, action: int, weight: Any, drawn: Any, baseline: Any) -> None:
-    edge.parent, edge.action = parent, action
-    for bucket in range(BUCKETS):
-        edge.weight[bucket], edge.gain[bucket] = weight[bucket] / drawn, -baseline[bucket]
-
-
 @entry_point
 def backup(
-    edges: Sequence[Edge], decisions: Sequence[Decision], greedy: bool, scratch: Any
+    edges: Sequence[Edge], decisions: Sequence[Decision], play: int, buckets: Buckets, scratch: Any
 ) -> None:
     """Complete every decision's values, and leave each root's value as its `gain`."""
     for number in range(len(edges) - 1, -1, -1):
         edge = edges[number]
-        if edge.decision != NOBODY and greedy:
-            _add_likeliest(edge.gain, decisions[edge.decision], scratch[0], scratch[1])
-        elif edge.decision != NOBODY:
+        if edge.decision != NOBODY:
             decision = decisions[edge.decision]
-            for action in range(ACTIONS):
-                if decision.legal >> action & 1:
-                    _add(edge.gain, decision.probabilities[action], decision.values[action])
+            if play == BEST:
+                _add_best(edge.gain, decision, buckets.share, scratch[0])
+            elif play == LIKELIEST:
+                _add_likeliest(edge.gain, decision, scratch[0], scratch[1])
+            else:
+                for action in range(ACTIONS):
+                    if decision.legal >> action & 1:
+                        _add(edge.gain, decision.probabilities[action], decision.values[action])
         if edge.parent != NOBODY:
             parent = edges[edge.parent]
             if parent.decision == NOBODY:
                 _add(parent.gain, edge.weight, edge.gain)
             else:
-                _add(decisions[parent.decision].values[edge.action], edge.weight, edge.gain)
+                action = Action.ACCEPT.value if edge.action == ASKER_WINS else edge.action
+                _add(decisions[parent.decision].values[action], edge.weight, edge.gain)
+
+
+@inlined
+def _add_best(total: Any, decision: Decision, share: Any, value: Any) -> None:
+    """A blind hero makes one choice for all buckets."""
+    value[:], top = -np.inf, -np.inf
+    for action in range(ACTIONS):
+        if decision.legal >> action & 1:
+            values, mean = decision.values[action], 0.0
+            for bucket in range(BUCKETS):
+                mean += share[bucket] * decision.removal[bucket] * values[bucket]
+            for bucket in range(BUCKETS):
+                if values[bucket] > value[bucket] if decision.seen else mean > top:
+                    value[bucket] = values[bucket]
+            top = max(top, mean)
+    for bucket in range(BUCKETS):
+        total[bucket] += value[bucket]
 
 
 @inlined
@@ -251,10 +258,3 @@ def _add_likeliest(total: Any, decision: Decision, top: Any, value: Any) -> None
 def _add(total: Any, weight: Any, amount: Any) -> None:
     for bucket in range(BUCKETS):
         total[bucket] += weight[bucket] * amount[bucket]
-
-
-@entry_point
-def compare_all(nodes: Sequence[Node], tables: Sequence[Table], buckets: Buckets) -> None:
-    for node, table in zip(nodes, tables):  # noqa: B905  (Numba has no `strict`)
-        for seat in seats(table):
-            compare(node.beliefs[seat], buckets)

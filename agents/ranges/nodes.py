@@ -4,6 +4,7 @@ The cards that the hero holds count against every rival's range, but rivals' not
 other's.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from teenpatti_env.compiled import (
     Table,
     can_win,
     dtype_of,
+    entry_point,
     inlined,
     layer_top,
     seats,
@@ -44,6 +46,9 @@ class Node:
     tree: Count
     hero: Count
     explorer: Count  # the seat whose unlikely blind bets are tried most
+    edge: Count
+    reach: Scaled  # the probability of getting here, leaving card removal aside
+    priority: ByBucket  # in a walk: like `reach`, but with the hero's best moves still unknown
     beliefs: Annotated[Any, Stored(Belief, (MAX_PLAYERS,))]
 
 
@@ -51,15 +56,18 @@ class Edge:
     """What is kept of a node, to carry its value back to the one before."""
 
     parent: Count
-    action: Count
+    seat: Count
+    action: Count  # that seat's, which led here
     decision: Count  # its place among the hero's decisions, or NOBODY
-    gain: ByBucket  # its value, less what the parent has guessed it to be
+    gain: ByBucket  # its value, less what the parent took as its baseline
     weight: ByBucket  # of that gain to the parent
 
 
 class Decision:
     """One of the hero's. Values are in boots, from here on: packing is worth nothing."""
 
+    edge: Count
+    reach: Scaled
     legal: Count
     seen: Count
     pot: Scaled
@@ -121,3 +129,10 @@ def at_a_show(table: Table, node: Node, boots: Any, layer: Any) -> None:
         for bucket in range(BUCKETS):
             boots[bucket] += layer[bucket]
         settled = top
+
+
+@entry_point
+def compare_all(nodes: Sequence[Node], tables: Sequence[Table], buckets: Buckets) -> None:
+    for node, table in zip(nodes, tables):  # noqa: B905  (Numba has no `strict`)
+        for seat in seats(table):
+            compare(node.beliefs[seat], buckets)

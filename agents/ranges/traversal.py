@@ -1,6 +1,6 @@
-"""Traversing many trees to their ends, a level at a time, for the agents in their seats."""
+"""Traversing many trees to their ends, many nodes at a time, for the agents in their seats."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,41 +9,47 @@ from numpy.typing import NDArray
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.agent import ask
-from teenpatti_env.compiled import NOBODY, TABLE, Table, columns, observe_at
-from teenpatti_env.core.tables import Floats, Masks, Rows
+from teenpatti_env.compiled import NOBODY, TABLE, Records, Table, columns, observe_at, take
+from teenpatti_env.core.tables import Flags, Floats, Masks, Rows
 
-from ..policies.network import Network, bucket_of
-from .buckets import BOUNDS, BUCKETS, KNOTS, Buckets, is_bucketed
-from .expand import (
-    MOST_CHILDREN,
-    SCRATCH_ROWS,
-    Breadth,
-    Choices,
-    Expansion,
-    Level,
-    backup,
-    compare_all,
-    expand,
-)
-from .nodes import DECISION, EDGE, NODE
-from .policy import NEVER
+from ..policies.network import bucket_of
+from .buckets import BOUNDS, BUCKETS, EXAMPLES, KNOTS, Buckets, Examples, is_bucketed
+from .expand import MOST_CHILDREN, ON_POLICY, SCRATCH_ROWS, Expansion, Level, backup, expand
+from .nodes import DECISION, EDGE, NODE, compare_all
+from .policy import NEVER, from_examples, from_logits
+from .sampling import Breadth
 
-LEARNER = 0  # in a seating: the network whose decisions are valued
+LEARNER = 0  # in a seating: the agent whose decisions are valued
+
+_AT_ONCE = 1024  # nodes of a walk, which goes depth first so that few wait in memory
+_AVERAGED = 8  # examples of a bucket, at the nodes of a walk that matter most
 
 
 class Sampling(NamedTuple):
     breadth: Breadth
-    wide: int
+    wide: float = np.inf
     """Nodes a tree in one level, beyond which it widens less and less."""
-    greedy: bool = False
-    """Value a move as if the likeliest move always followed it."""
+    play: int = ON_POLICY
+    """How the hero plays on from its decisions."""
+    decide_above: float = 0.0
+    """The priority from which a node of the hero's is a decision. Below, it follows its agent."""
+
+
+class Roots(NamedTuple):
+    """A row for each tree."""
+
+    tables: Records
+    heroes: Rows
+    seating: Rows
+    """By seat, `MAX_PLAYERS` of them: places in the list of agents."""
 
 
 class Batch(NamedTuple):
-    observation: Floats
-    """At each of the heroes' decisions: the numbers that the learner reads."""
-    decisions: NDArray[np.void]
-    """Valid until the traversal plays again."""
+    read: NDArray[Any]
+    """From the observation at each decision."""
+    decisions: Records
+    edges: Records
+    """These two are valid until the traversal plays again."""
     earned: Floats
     """By each tree's hero, in boots."""
     moves: Rows
@@ -51,68 +57,110 @@ class Batch(NamedTuple):
 
 
 class Traversal:
-    def __init__(self, buckets: Buckets, sampling: Sampling) -> None:
-        self.buckets, self._sampling = buckets, sampling
+    """An agent that cannot answer for every bucket is asked about `examples` of each.
+
+    Without them it plays the cards that it was dealt, which are then its range.
+    """
+
+    def __init__(
+        self, buckets: Buckets, sampling: Sampling, examples: Examples | None = None
+    ) -> None:
+        self.buckets, self._sampling, self._examples = buckets, sampling, examples
         self.scratch = np.zeros((SCRATCH_ROWS, BUCKETS), np.float32)
         self._edges, self._decisions = np.zeros(0, EDGE), np.zeros(0, DECISION)
 
     def play(
         self,
-        tables: NDArray[np.void],
-        heroes: Rows,
-        seating: Rows,
+        roots: Roots,
         agents: Sequence[tp.Agent],
         rng: np.random.Generator,
+        read: Callable[[Floats], NDArray[Any]],
+        watch: Callable[[int], None] = lambda nodes: None,
     ) -> Batch:
-        """A tree from each table. `seating` picks from `agents`, of which the first is a hero."""
-        learner, trees = agents[LEARNER], len(tables)
-        assert isinstance(learner, Network)
-        nodes = self._roots(tables, heroes, seating, agents)
-        paid = tables["hand"]["paid"][np.arange(trees), heroes] / tables["rules"]["boot"]
-        likely = self._likely(nodes, tables)
+        """`watch` is told the number of nodes so far, and may raise to give up."""
+        sampling, trees = self._sampling, len(roots.tables)
+        first = self._first_nodes(roots, agents)
         self._edges = _with_room(self._edges, 0, trees)
         self._edges["parent"][:trees], self._edges["gain"][:trees] = NOBODY, 0
-
-        count, first, decided = trees, 0, 0
+        waiting, edges, decided = [(roots.tables, first)], trees, 0
         moves, observed = np.zeros(trees, np.int64), []
-        while count:
+        while waiting:
+            tables, nodes = _pop(waiting) if sampling.breadth.keep_above else waiting.pop()
+            count = len(nodes)
             seats, observation, mask = observe_at(tables, np.arange(count))
-            acting = seating[nodes["tree"][:count], seats]
-            logits = _logits(agents, acting, observation, mask)
-            observed.append(observation[seats == nodes["hero"][:count]].take(learner.inputs, 1))
+            acting = roots.seating[nodes["tree"], seats]
+            priority = nodes["priority"].sum(axis=1) if sampling.decide_above else np.ones(count)
+            matters = priority >= sampling.decide_above
+            decides = matters & (seats == nodes["hero"])
+            policy = self._policy(agents, acting, tables, (observation, mask), matters, rng)
+            level = Level(tables, nodes, policy, decides, acting == LEARNER, rng.random(count))
+            observed.append(read(observation[decides]))
 
             most = MOST_CHILDREN * count + 1  # a move that is not drawn needs a table too
-            self._edges = _with_room(self._edges, first + count, most)
+            self._edges = _with_room(self._edges, edges, most)
             self._decisions = _with_room(self._decisions, decided, count + 1)
-            self._edges["decision"][first : first + count] = decided
-            level = Level(tables, nodes, self._edges[first:], first)
-            tables, nodes = np.empty(most, TABLE), np.empty(most, NODE)
-            onward = Level(tables, nodes, self._edges[first + count :], first + count)
-            thinning = min(1.0, (self._sampling.wide * trees / count) ** 2)
-            breadth = Breadth(*(thinning * each for each in self._sampling.breadth))
-            choices = Choices(logits, acting == LEARNER, rng.random(count))
-            out = Expansion(onward, self._decisions[decided:], moves)
-            children = expand(level, choices, breadth, self.buckets, out, self.scratch)
-            count, first, decided = children, first + count, decided + len(observed[-1])
+            onward = np.empty(most, TABLE), np.empty(most, NODE)
+            out = Expansion(*onward, self._edges, self._decisions, edges, decided, moves)
+            thinning = min(1.0, (sampling.wide * trees / count) ** 2)
+            breadth = Breadth(*(thinning * each for each in sampling.breadth))
+            if children := expand(level, breadth, self.buckets, out, self.scratch):
+                waiting.append((out.tables[:children], out.nodes[:children]))
+            edges, decided = edges + children, decided + len(observed[-1])
+            watch(edges)
 
-        backup(self._edges[:first], self._decisions, self._sampling.greedy, self.scratch)
-        earned = (self._edges["gain"][:trees] * likely).sum(axis=1) - paid
-        return Batch(np.concatenate(observed), self._decisions[:decided], earned, moves)
+        backup(self._edges[:edges], self._decisions, sampling.play, self.buckets, self.scratch)
+        tables = roots.tables
+        paid = tables["hand"]["paid"][np.arange(trees), roots.heroes] / tables["rules"]["boot"]
+        earned = (self._edges["gain"][:trees] * self._likely(first, tables)).sum(axis=1) - paid
+        kept = self._decisions[:decided], self._edges[:edges]
+        return Batch(np.concatenate(observed), *kept, earned, moves)
 
-    def _roots(
-        self, tables: NDArray[np.void], heroes: Rows, seating: Rows, agents: Sequence[tp.Agent]
-    ) -> NDArray[np.void]:
-        """An agent that cannot answer for every bucket plays its own cards, which are its range."""
+    def _first_nodes(self, roots: Roots, agents: Sequence[tp.Agent]) -> Records:
+        tables, share = roots.tables, self.buckets.share
         nodes = np.zeros(len(tables), NODE)
-        nodes["tree"], nodes["hero"] = np.arange(len(tables)), heroes
+        nodes["tree"] = nodes["edge"] = np.arange(len(tables))
+        nodes["hero"], nodes["reach"] = roots.heroes, 1
+        # The best hands are rare, but their decisions need good values too.
+        nodes["priority"] = (share + (share > 0) / np.count_nonzero(share)) / 2
         nodes["explorer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
         held = np.eye(BUCKETS)[bucket_of(columns(tables, Table).hand.percentile, BOUNDS)]
-        bucketed = np.array([is_bucketed(agent) for agent in agents])[seating]
-        nodes["beliefs"]["range"] = np.where(bucketed[:, :, None], self.buckets.share, held)
+        ranged = np.array([bool(self._examples) or is_bucketed(each) for each in agents])
+        nodes["beliefs"]["range"] = np.where(ranged[roots.seating, None], share, held)
         compare_all(nodes, tables, self.buckets)
         return nodes
 
-    def _likely(self, nodes: NDArray[np.void], tables: NDArray[np.void]) -> Floats:
+    def _policy(
+        self,
+        agents: Sequence[tp.Agent],
+        acting: Rows,
+        tables: Records,
+        seen: tuple[Floats, Masks],
+        matters: Flags,
+        rng: np.random.Generator,
+    ) -> Floats:
+        """`(nodes, ACTIONS, BUCKETS)`."""
+        policy = np.zeros((len(acting), ACTIONS, BUCKETS), np.float32)
+        present = np.flatnonzero(np.bincount(acting)).tolist()
+        for number in present:
+            agent, rows = agents[number], np.flatnonzero(acting == number)
+            observation, mask = (seen[0][rows], seen[1][rows]) if present[1:] else seen
+            if is_bucketed(agent):
+                from_logits(agent.at_knots(observation), tables, rows, policy)
+            elif not self._examples:
+                logits = np.log(ask(agent, observation, mask) + np.exp(NEVER))
+                from_logits(logits[:, :, None].repeat(KNOTS, axis=2), tables, rows, policy)
+            else:
+                for some, times in ((rows[matters[rows]], _AVERAGED), (rows[~matters[rows]], 1)):
+                    # Each of so many equal parts of a bucket gives an example.
+                    parts = (np.arange(times) + rng.random((len(some), 1))) / times
+                    picks = (parts * EXAMPLES).astype(np.int64)
+                    if len(some):
+                        policy[some] = from_examples(
+                            agent, take(tables, some), self._examples, picks
+                        )
+        return policy
+
+    def _likely(self, nodes: Records, tables: Records) -> Floats:
         """How likely each hero is to hold each bucket, given what the others are known to hold."""
         seat = np.arange(nodes["beliefs"].shape[1])
         rivals = (seat < tables["rules"]["players"][:, None]) & (seat != nodes["hero"][:, None])
@@ -122,23 +170,22 @@ class Traversal:
         return likely
 
 
-def _logits(agents: Sequence[tp.Agent], acting: Rows, observation: Floats, mask: Masks) -> Floats:
-    """`(nodes, ACTIONS, KNOTS)`."""
-    logits = np.empty((len(acting), ACTIONS, KNOTS), np.float32)
-    present = np.flatnonzero(np.bincount(acting)).tolist()
-    for number in present:
-        agent, rows = agents[number], acting == number if present[1:] else slice(None)
-        if is_bucketed(agent):
-            logits[rows] = agent.at_knots(observation[rows])
-        else:
-            probabilities = ask(agent, observation[rows], mask[rows])
-            logits[rows] = np.log(probabilities + np.exp(NEVER))[:, :, None]
-    return logits
+def _pop(waiting: list[tuple[Records, Records]]) -> tuple[Records, Records]:
+    """The latest `_AT_ONCE` tables and nodes."""
+    parts, wanted = [], _AT_ONCE
+    while waiting and wanted:
+        tables, nodes = waiting.pop()
+        if len(nodes) > wanted:
+            waiting.append((tables[:-wanted], nodes[:-wanted]))
+        parts.append((tables[-wanted:].view(np.uint8), nodes[-wanted:].view(np.uint8)))
+        wanted -= min(wanted, len(nodes))
+    as_bytes = [np.concatenate(each) for each in zip(*parts, strict=True)]  # quicker than by field
+    return as_bytes[0].view(TABLE), as_bytes[1].view(NODE)
 
 
-def _with_room(records: NDArray[Any], kept: int, more: int) -> NDArray[Any]:
+def _with_room(records: Records, kept: int, more: int) -> Records:
     if kept + more <= len(records):
         return records
     larger = np.zeros(2 * (kept + more), records.dtype)
-    larger[:kept] = records[:kept]
+    larger[:kept].view(np.uint8)[:] = records[:kept].view(np.uint8)
     return larger

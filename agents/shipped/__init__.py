@@ -1,29 +1,32 @@
 """The agents that come with the package: one folder each, beside this file."""
 
+import warnings
+from functools import cache
 from pathlib import Path
 
 import teenpatti_env as tp
-from teenpatti_env.rules import differences, summary
+from teenpatti_env.rules import differences
 
 from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained")
-PRETRAINED = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits
+SPECIALISTS = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits
+PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent
+GENERAL = _HERE / "general"
 
 
 def folder(name: str, rules: tp.Rules) -> Path:
     if name == "nash":
         return _HERE / name
-    for each in PRETRAINED:
+    for each in SPECIALISTS:
         if _covers(_HERE / each, rules):
             return _HERE / each
-    raise ValueError(
-        f"there is no pretrained agent for these rules ({summary(rules)}), only for standard,"
-        " heads_up, app, match and variant 999: train one, or name a baseline"
-    )
+    if unfamiliar := _unfamiliar(rules):
+        _warn_once(f"pretrained was not trained on {', '.join(unfamiliar)}, and may play badly")
+    return GENERAL
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:
@@ -38,3 +41,19 @@ def _covers(agent: Path, rules: tp.Rules) -> bool:
             return False
         free.add("chips")
     return set(differences(rules, own)) <= free
+
+
+def _unfamiliar(rules: tp.Rules) -> list[str]:
+    covers = describe(GENERAL).details["covers"]
+    names = ["variant"] * (rules.variant not in covers["variants"])
+    names += ["reward"] * (rules.reward != "chips")
+    for name, (low, high) in covers["between"].items():
+        value, unit = getattr(rules, name), rules.boot if name == "chips" else 1
+        if value is not None and not low <= value / unit <= high:
+            names.append(name)
+    return [f"{name}={getattr(rules, name)}" for name in names]
+
+
+@cache
+def _warn_once(message: str) -> None:
+    warnings.warn(f"{message}: teenpatti train --from pretrained fits it to them", stacklevel=4)

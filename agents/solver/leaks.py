@@ -13,7 +13,7 @@ from teenpatti_env.core.tables import Floats
 from .tabular_game import TabularGame
 from .tree import Line
 
-_NEGLIGIBLE = 1e-7  # boots a hand
+NEGLIGIBLE = 1e-7  # boots a hand
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,12 @@ class Leak:
         return f"{self.hands}: it {_verb(self.plays, 's')}, and should {_verb(self.better)}"
 
 
-def line_in_words(line: Line, seat: int, rules: tp.Rules) -> str:
+def line_in_words(line: Line, seat: int, rules: tp.Rules, attacker: int | None = None) -> str:
     """The moves so far, with this seat as `it`."""
     words = []
     for move in line:
-        other = "rival" if rules.players == 2 else f"seat {move.seat}"
+        other = "attacker" if move.seat == attacker else f"seat {move.seat}"
+        other = "rival" if rules.players == 2 else other
         result = (
             "" if move.loser is None else " and loses" if move.loser == move.seat else " and wins"
         )
@@ -69,7 +70,7 @@ def costliest(game: TabularGame, table: Floats, response: Floats, count: int) ->
         worst = sorted(worst, key=lambda each: -each[0])[:count]
     lines = game.tree.lines()
     return [
-        _leak(game, lines[node], node, swaps) for cost, node, swaps in worst if cost > _NEGLIGIBLE
+        _leak(game, lines[node], node, swaps) for cost, node, swaps in worst if cost > NEGLIGIBLE
     ]
 
 

@@ -8,14 +8,16 @@ import teenpatti_env as tp
 from teenpatti_env.rules import resolve
 
 from ..policies.network import Network
+from ..policies.patched import PatchedNetwork
 from ..policies.tabular import Solved, Strategy, TabularPlayer
 from .files import read_json, read_tensors, write_json, write_tensors
 from .locks import DESCRIPTION, WEIGHTS
 
 FORMAT, VERSION = "teenpatti agent", 3
-Storable = Network | Strategy | TabularPlayer
+Storable = Network | PatchedNetwork | Strategy | TabularPlayer
 _KINDS: dict[str, type[Storable]] = {
     "network": Network,
+    "patched network": PatchedNetwork,
     "strategy": Strategy,
     "tabular player": TabularPlayer,
 }

@@ -17,7 +17,7 @@ from .locks import CHECKPOINT, DESCRIPTION, PLAN, WEIGHTS
 T = TypeVar("T")
 
 RUNS = Path("runs")
-PLAN_FORMAT, CHECKPOINT_FORMAT, VERSION = "teenpatti run", "teenpatti checkpoint", 2
+PLAN_FORMAT, CHECKPOINT_FORMAT, VERSION = "teenpatti run", "teenpatti checkpoint", 3
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """An attacker trained against copies of a frozen agent, for games too big to solve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -17,29 +17,36 @@ from .models import adopt
 from .ranges.learner import RangeLearner
 from .settings import Settings
 
-# A best response has no need to mix, so it has no magnet.
-RECIPE = Settings(magnet=0.0, hands_per_update=2048)
-_SHARPNESS = 64  # the likeliest action is then all but certain
-_FINER = 8  # buckets: a best response changes its move at a strength, not at a bucket's edge
+
+def as_attacker(settings: Settings) -> Settings:
+    """A best response has no need to mix, so it has no magnet."""
+    return replace(settings, magnet=0.0, hands_per_update=2048)
+
+
+def learn_to_attack(
+    target: tp.Agent, rules: tp.Rules, settings: Settings, start: Network | None
+) -> Iterator[tuple[Callable[[], Network], Progress]]:
+    """After each update, a way to get the attacker. It takes a different seat from hand to hand."""
+    league = League([policy(target, rules, "exploit")], share=1.0, solo=True)
+    if start:
+        settings = replace(settings, hidden=start.widths)
+    with ExitStack() as stack:
+        use_threads(stack, settings.threads)
+        trainer = self_play(rules, settings, Distributed(settings.device, alone=True), league)
+        if start and isinstance(trainer, RangeLearner):
+            adopt(trainer.inputs, trainer.policy, start)
+        progress = Progress()
+        while settings.share_done(progress.steps, progress.seconds) < 1:
+            timed_update(trainer, progress)
+            if progress.updates == 1:
+                progress.seconds = 0  # it may have been compiling
+            yield trainer.agent, progress
 
 
 def train_attacker(
     target: tp.Agent, rules: tp.Rules, settings: Settings, report: Callable[[Progress], None]
 ) -> tuple[Network, Progress]:
-    """The attacker takes one seat, a different one from hand to hand."""
-    target = policy(target, rules, "exploit")
-    bucketed = target if is_bucketed(target) else None
-    if bucketed:
-        settings = replace(settings, hidden=tuple(bias.size for _, bias in bucketed.layers[:-1]))
-    with ExitStack() as stack:
-        use_threads(stack, settings.threads)
-        league = League([target], share=1.0, solo=True)
-        trainer = self_play(rules, settings, Distributed(settings.device, alone=True), league)
-        if bucketed and isinstance(trainer, RangeLearner):
-            adopt(trainer.inputs, trainer.policy, bucketed)  # it need only learn where to differ
-        progress = Progress()
-        while settings.share_done(progress.steps, progress.seconds) < 1:
-            timed_update(trainer, progress)
-            report(progress)
-    attacker = trainer.agent().refined(_FINER).sharpened(_SHARPNESS)
-    return replace(attacker, name="attacker"), progress
+    """From a copy of the target where it can be, so that it need only learn where to differ."""
+    for last in learn_to_attack(target, rules, settings, target if is_bucketed(target) else None):
+        report(last[1])
+    return replace(last[0]().as_response(), name="attacker"), last[1]

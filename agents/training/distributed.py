@@ -20,7 +20,8 @@ class Distributed:
         if self.count > 1:
             if self.device.type == "cuda":
                 torch.cuda.set_device(self.device)
-            backend = "nccl" if self.device.type == "cuda" else "gloo"
+            # Only gradients go by NCCL. Counts stay on the host, and gloo raises if a rank dies.
+            backend = "cpu:gloo,cuda:nccl" if self.device.type == "cuda" else "gloo"
             # A rank that dies is noticed at once. This is for one that hangs, and must outlast
             # the first rank's measuring of exploitability.
             dist.init_process_group(backend, timeout=timedelta(minutes=5))
@@ -35,7 +36,7 @@ class Distributed:
         sums = np.array(values, np.float64)
         if self.count == 1:
             return sums
-        return self._add_up(torch.from_numpy(sums).to(self.device)).cpu().numpy()
+        return self._add_up(torch.from_numpy(sums)).numpy()
 
     def from_first(self, content: bytes) -> bytes:
         """The first rank's bytes, so that the others need not see its disk."""
@@ -43,7 +44,7 @@ class Distributed:
             return content
         size = int(self.total(len(content) if self.first else 0))
         array = np.frombuffer(content, np.uint8) if self.first else np.zeros(size, np.uint8)
-        return self._add_up(torch.tensor(array, device=self.device)).cpu().numpy().tobytes()
+        return self._add_up(torch.tensor(array)).numpy().tobytes()
 
     def average_gradients(self, parameters: Iterable[torch.nn.Parameter]) -> None:
         if self.count > 1:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
+import torch
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
@@ -12,10 +13,13 @@ import teenpatti_env as tp
 from teenpatti_env.writing import naming
 
 from ..policies.network import Network
+from ..solver.response import exact_game
 from ..storage.runs import Progress
 from .settings import Settings
 
 _GROWTH = 1.03  # between points of the curve, so that a long run's stays short
+_ATTACKING = 0.25  # of the time between two figures, where they are lower bounds
+_LONGEST_ATTACK = 2.0  # minutes, which other ranks must wait out
 
 
 class Log:
@@ -26,9 +30,7 @@ class Log:
         self._figures: dict[str, float] = {}
         self._every = 60 * (settings.exploitability_every or 0)
         if self._every:
-            from ..solver.response import exact_game
-
-            self._game = exact_game(rules, tables=1)
+            self._measure = _yardstick(rules, settings, self._every / 60)
 
     def open(self, folder: Path, progress: Progress) -> None:
         (folder / "tensorboard").mkdir(exist_ok=True)
@@ -58,7 +60,7 @@ class Log:
 
     def _exploitability(self, progress: Progress, agent: Network) -> dict[str, float]:
         self._measured_at = progress.seconds
-        return {"exploitability": self._game.exploitability(self._game.table_of(agent))}
+        return self._measure(agent)
 
     def _add(self, progress: Progress, figures: dict[str, float]) -> None:
         point = {name: round(value, 5) for name, value in figures.items()}
@@ -77,3 +79,30 @@ class Log:
         assert self._file
         with naming(self._file.name):
             RecordWriter(self._file).write(event.SerializeToString())
+
+
+def _yardstick(
+    rules: tp.Rules, settings: Settings, every: float
+) -> Callable[[Network], dict[str, float]]:
+    """The exact exploitability where there is one, and elsewhere a lower bound with its own."""
+
+    def attack(agent: Network) -> dict[str, float]:
+        from ..analysis.exploiting import exploit  # which trains, and so imports this
+
+        minutes = min(_ATTACKING * every, _LONGEST_ATTACK)
+        with torch.random.fork_rng(devices=[]):  # measuring must not change the run
+            found = exploit(
+                agent,
+                rules,
+                minutes=minutes,
+                method="both",
+                seed=settings.seed,
+                threads=settings.threads,
+            )
+        return {"exploitability": found.exploitability, "exploitability_low": found.low}
+
+    try:
+        game = exact_game(rules, tables=1)
+    except ValueError:
+        return attack
+    return lambda agent: {"exploitability": game.exploitability(game.table_of(agent))}

@@ -23,7 +23,9 @@ from .distributed import Distributed
 from .league import League
 from .log import Log
 from .ppo.learner import PPO
+from .random_rules import coverage
 from .ranges.learner import RangeLearner
+from .run import starting_network
 from .selfplay import SelfPlay
 from .settings import Settings, command
 from .trainer import Diverged, Trainer
@@ -58,6 +60,8 @@ def run(
                 trainer.restore(state)
             except (KeyError, RuntimeError):
                 raise ValueError(f"{folder / CHECKPOINT} does not fit {folder / PLAN}") from None
+        elif settings.start_from:
+            trainer.start_from(starting_network(settings.start_from, rules))
         if log:
             log.open(folder, progress)
 
@@ -66,6 +70,7 @@ def run(
                 runs.write_checkpoint(folder, trainer.state(), progress)
                 made = {"seed": settings.seed, "command": command(rules, settings, progress.steps)}
                 details = {"settings": asdict(settings)} | made | asdict(progress)
+                details |= {"covers": coverage()} if settings.random_rules else {}
                 save_agent(folder, trainer.agent(), rules, **details)
 
         interrupted = stack.enter_context(deferred_interrupts())

@@ -15,7 +15,7 @@ from ..loading import load
 from ..policies.network import Network, Tensors
 from ..seeds import Purpose, stream
 from .league import League
-from .models import Inputs, export
+from .models import Inputs, export, imitate
 from .settings import Settings
 from .trainer import Diverged, check_weights, learning_state, restore_learning
 
@@ -113,6 +113,11 @@ class Maskable:
             "entropy": -float(logged["train/entropy_loss"]),
             "value_loss": float(logged["train/value_loss"]),
         }
+
+    def start_from(self, network: Network) -> None:
+        policy: Any = self._model.policy
+        layers = torch.nn.Sequential(*policy.mlp_extractor.policy_net, policy.action_net)
+        imitate(policy.features_extractor.inputs, layers, network, self._env.rules)
 
     def agent(self) -> Network:
         policy: Any = self._model.policy

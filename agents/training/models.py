@@ -11,6 +11,8 @@ import teenpatti_env as tp
 
 from ..policies.network import Network
 
+_IMITATION_STEPS = 400
+
 
 class Inputs(nn.Module):
     """Picks the numbers of an observation that vary under the rules trained on, and centres them.
@@ -24,14 +26,17 @@ class Inputs(nn.Module):
     mean: torch.Tensor
     scale: torch.Tensor
 
-    def __init__(self, all_rules: Sequence[tp.Rules], public: bool = False) -> None:
+    def __init__(
+        self, all_rules: Sequence[tp.Rules], public: bool = False, tables: int = 256
+    ) -> None:
         super().__init__()
-        sample = np.concatenate([_sample_play(rules) for rules in all_rules])
+        sample = np.concatenate([sample_play(rules, tables) for rules in all_rules])
         view = tp.fields(sample)
         view.cards = view.other_cards = 0
         if public:
             view.strength = view.rarity = view.seats.strength = 0
-            view.hands_left = view.seats.gained = 0
+            view.hands_left = view.seats.gained = view.rules.hands = 0
+            view.rules.caller_loses = 0  # the traversal counts every tie as half
         places = np.flatnonzero(np.ptp(sample, axis=0))
         self.typical = sample[0].copy()
         self.typical[places] = sample.mean(axis=0)[places]
@@ -49,9 +54,9 @@ class Inputs(nn.Module):
         return (picked - self.mean).mul_(self.scale)
 
 
-def _sample_play(rules: tp.Rules) -> np.ndarray:
+def sample_play(rules: tp.Rules, count: int) -> np.ndarray:
     """Observations from random play that seldom packs, so that late rounds are among them."""
-    tables, rng = tp.Tables(256, rules, seed=0), np.random.default_rng(0)
+    tables, rng = tp.Tables(count, rules, seed=0), np.random.default_rng(0)
     liking = np.array([0.3, 1, 3, 0.7, 0.5, 1, 1, 1], np.float32)
     turn, seen = tables.reset(), []
     for step in range(100 if rules.hands == 1 else 400):
@@ -101,6 +106,24 @@ def adopt(inputs: Inputs, module: nn.Sequential, network: Network) -> None:
         linear.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
 
 
+def imitate(inputs: Inputs, module: nn.Sequential, network: Network, rules: tp.Rules) -> None:
+    """Make a module with a logit for each action play as a network does, or distil that."""
+    if network.knots == 1:
+        adopt(inputs, module, network)
+        return
+    tables, rng = tp.Tables(1024, rules, seed=0), np.random.default_rng(0)
+    turn, optimiser = tables.reset(), torch.optim.Adam(module.parameters(), 3e-3)
+    for _ in range(_IMITATION_STEPS):
+        wanted = network.probabilities(turn.observation, turn.action_mask)
+        arrays = turn.observation, turn.action_mask == 0, wanted
+        observation, illegal, target = (torch.from_numpy(x).to(inputs.mean.device) for x in arrays)
+        logits = module(inputs(observation)).masked_fill(illegal, -1e4)
+        optimiser.zero_grad()
+        torch.autograd.backward(nn.functional.cross_entropy(logits, target))
+        optimiser.step()
+        turn = tables.step(tp.sample_actions(wanted + 0.1 * turn.action_mask, rng))
+
+
 def _array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy()
 
@@ -118,5 +141,6 @@ def pick_device(name: str, local_rank: int = 0) -> torch.device:
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported())
+        with torch.cuda.device(device):  # it asks about the current one
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

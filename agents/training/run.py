@@ -9,6 +9,9 @@ import teenpatti_env as tp
 from teenpatti_env.checks import require
 from teenpatti_env.rules import differences, resolve
 
+from ..loading import load
+from ..policies.network import Network
+from ..policies.patched import PatchedNetwork
 from ..storage.locks import PLAN
 from ..storage.runs import Progress, read_plan
 from .settings import ADJUSTABLE, Settings
@@ -34,6 +37,8 @@ def train(
         if (folder / PLAN).exists() or rules is None or settings is None:
             rules, settings = _as_planned(folder, rules, settings)
     rules, settings = resolve(rules, {}), settings or Settings()
+    if settings.start_from and not (resume and folder and (folder / PLAN).exists()):
+        settings = _fitted(settings, starting_network(settings.start_from, rules))
     settings = settings.for_rules(rules)
     settings.all_rules(rules)
     require("torch", "train")
@@ -41,6 +46,25 @@ def train(
     from .loop import run
 
     return run(rules, settings, folder, resume, report or (lambda progress: None))
+
+
+def starting_network(name: str, rules: tp.Rules) -> Network:
+    agent = load(name, rules)
+    network = agent.network if isinstance(agent, PatchedNetwork) else agent
+    if not isinstance(network, Network):
+        raise ValueError(f"training can start from a network that it saved, which {name} is not")
+    return network
+
+
+def _fitted(settings: Settings, network: Network) -> Settings:
+    """With the widths of the network to start from and, if it is free to, its method."""
+    name, by_ranges = settings.start_from, network.knots > 1
+    if settings.hidden not in (None, network.widths):
+        raise ValueError(f"{name} has hidden={network.widths}, which training from it keeps")
+    if settings.method == "ranges" and not by_ranges:
+        raise ValueError(f"{name} was trained by PPO, and can go on only with method ppo")
+    method = settings.method if by_ranges else "ppo"
+    return replace(settings, hidden=network.widths, method=method)
 
 
 def _as_planned(

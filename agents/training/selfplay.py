@@ -4,6 +4,7 @@ Every schedule depends on the steps so far, not on the steps to come, so a run c
 """
 
 import copy
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,14 +13,17 @@ from torch import nn
 import teenpatti_env as tp
 
 from ..policies.network import Network, Tensors
+from ..ranges.buckets import KNOTS
 from ..seeds import Purpose, stream
 from .distributed import Distributed
 from .league import League
-from .models import Inputs, export, layers, move_average
+from .models import Inputs, adopt, export, imitate, layers, move_average
+from .random_rules import TABLE_SIZES, random_tables
 from .settings import Settings
 from .trainer import learning_state, prefixed, restore_learning, under
 
 LEARNING_RATE = 3e-3  # at the start, unless the settings say otherwise
+HEAD_START = 40_000_000  # steps on the schedules: a trained network is not heated up again
 
 
 class SelfPlay:
@@ -41,8 +45,15 @@ class SelfPlay:
     ) -> None:
         self.settings, self.distributed, self.league = settings, distributed, league
         self.all_rules = settings.all_rules(rules)
+        self.head_start = HEAD_START if settings.start_from else 0
         torch.manual_seed(settings.seed)
-        self.inputs = Inputs(self.all_rules, public)
+        if settings.random_rules:
+            sizes, rng = settings.table_sizes or TABLE_SIZES, np.random.default_rng(0)
+            sample = [each for _ in range(24) for each in random_tables(sizes, rng)]
+            self.all_rules = [replace(rules, players=size) for size in sizes]
+            self.inputs = Inputs(sample, public, tables=8)
+        else:
+            self.inputs = Inputs(self.all_rules, public)
         self.policy = layers(len(self.inputs), settings.widths, outputs)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
         self.magnet = copy.deepcopy(self.average)
@@ -51,7 +62,7 @@ class SelfPlay:
 
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         seeds = stream(self.settings.seed, Purpose.TRAINING, number, self.distributed.rank)
-        taken, figures = self.improve(number, steps, np.random.default_rng(seeds))
+        taken, figures = self.improve(number, steps + self.head_start, np.random.default_rng(seeds))
         for name, memory in self.memories.items():
             move_average(self.model[name], self.policy, 1 / (1 + memory * number))
         if self.league.wants_past_version(number):
@@ -69,6 +80,14 @@ class SelfPlay:
         settings = self.settings
         self.optimiser.param_groups[0]["lr"] = (settings.learning_rate or LEARNING_RATE) / age**0.5
         return (entropy if settings.entropy is None else settings.entropy) / age
+
+    def start_from(self, network: Network) -> None:
+        if self.settings.method == "ranges":
+            adopt(self.inputs, self.policy, network.refined((KNOTS - 1) / (network.knots - 1)))
+        else:
+            imitate(self.inputs, self.policy, network, self.all_rules[0])
+        for name in self.memories:
+            move_average(self.model[name], self.policy, 1)
 
     def latest(self) -> Network:
         return export(self.inputs, self.policy)

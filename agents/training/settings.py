@@ -3,7 +3,10 @@
 import math
 import shlex
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, get_args
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, get_args
+
+import tyro
 
 import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
@@ -49,7 +52,7 @@ class Settings:
     hands_per_update: int = 4096
     """Selfplay: tables played between updates, on each rank; in ranges, moves for each seat."""
     exploitability_every: float | None = None
-    """Log the exact exploitability every so many minutes. For games small enough to have one."""
+    """Log the exploitability every so many minutes: exact, or else from a brief attack."""
     checkpoint_every: float = 15.0
     """Seconds between checkpoints."""
     method: Method = "auto"
@@ -59,6 +62,10 @@ class Settings:
     """Ranges, with three or more players: the share of tables with one who only attacks."""
     league_floor: float = 0.05
     """Ranges, with three or more players: the share of tables that the league never fades below."""
+    start_from: Annotated[str | None, tyro.conf.arg(aliases=["--from"])] = None
+    """Start from this saved network, such as pretrained or a run's folder, not from nothing."""
+    random_rules: bool = False
+    """Ranges: train one network for every table, on rules drawn afresh for each update."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -84,6 +91,10 @@ class Settings:
             _check_amount(name, getattr(self, name), zero=True)
             if getattr(self, name) > 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
+        if isinstance(self.start_from, PathLike):
+            object.__setattr__(self, "start_from", fspath(self.start_from))
+        if not isinstance(self.start_from, str | None):
+            raise ValueError(f"start_from must be an agent's name, not {self.start_from!r}")
         if self.algo == "maskable-ppo" and self.method == "ranges":
             raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
@@ -101,6 +112,8 @@ class Settings:
         if self.method == "auto":
             by_ranges = self.algo == "selfplay" and rules.reward != "win"
             decided = replace(self, method="ranges" if by_ranges else "ppo")
+        if self.random_rules and decided.method != "ranges":
+            raise ValueError("random_rules needs selfplay by ranges")
         return replace(decided, hidden=decided.widths)
 
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:

@@ -18,6 +18,9 @@ class Trainer(Protocol):
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         """Play and learn once more, `steps` into the run. Returns the steps taken, and figures."""
 
+    def start_from(self, network: Network) -> None:
+        """Play as this network does, whose widths are the run's."""
+
     def agent(self) -> Network: ...
 
     def state(self) -> Tensors: ...
@@ -55,5 +58,6 @@ def prefixed(prefix: str, state: Tensors) -> Tensors:
 
 def check_weights(model: nn.Module) -> None:
     """Weights this large are about to overflow, and must not reach a checkpoint."""
-    if not all(parameter.abs().max() < 1e6 for parameter in model.parameters()):
+    largest = torch.stack([each.detach().abs().max() for each in model.parameters()]).max()
+    if not largest < 1e6:  # one number, since a GPU must stop for each that is read
         raise Diverged

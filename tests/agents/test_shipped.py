@@ -8,15 +8,16 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import BASELINES, evaluate, load, shipped
-from teenpatti_agents.cli import train
-from teenpatti_agents.cli.flags import parse
+from teenpatti_agents.cli import main
 from teenpatti_agents.storage.agents import describe
 from teenpatti_agents.storage.locks import WEIGHTS
+from teenpatti_agents.training import Settings
 
 FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "general": (1, "e936ba061fa11e46"),
     "999": (2, "011864027b5bef37"),
     "app": (2, "af296e2b2abcca2e"),
     "heads_up": (2, "5afa349c360e8080"),
@@ -44,16 +45,25 @@ def test_the_pretrained_agents_take_at_most_5_mb():
     assert sum(path.stat().st_size for path in files) <= 5e6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", shipped.PRETRAINED)
-def test_a_pretrained_agent_records_the_command_that_made_it(name):
-    description = describe(FOLDER / name)
-    flags = parse("train", train.Flags, shlex.split(description.details["command"])[2:])
-    assert (flags.rules(), flags.training.steps) == (
-        description.rules,
-        description.details["steps"],
-    )
+def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
+    recorded = describe(FOLDER / name)
+    words = shlex.split(recorded.details["command"])[1:]
+    place = words.index("--steps") + 1
+    assert int(words[place]) == recorded.details["steps"]
+    words[place] = "1"
+    assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
+
+    again, length = describe(tmp_path), {"minutes": None, "steps": None}
+    assert again.rules == recorded.rules
+    made = (Settings(**each.details["settings"] | length) for each in (again, recorded))
+    assert len(set(made)) == 1
+    new, old = load(tmp_path), load(FOLDER / name)
+    assert (new.inputs.tolist(), new.widths) == (old.inputs.tolist(), old.widths)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", TABLES)
 def test_pretrained_beats_every_scripted_baseline(table):
     rules = TABLES[table]
@@ -78,18 +88,25 @@ def test_pretrained_covers_the_usual_matches(players, chips, hands):
     assert shipped.folder("pretrained", rules).name == "match"
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "rules",
     [
-        tp.Rules(variant="muflis"),
-        tp.Rules(pot_limit=64),
-        tp.Rules.preset("freezeout"),
-        tp.Rules.preset("match", chips=50_000),
+        tp.Rules(variant="joker", players=3),
+        tp.Rules(variant="muflis", blind_limit=3),
+        tp.Rules(pot_limit=100),
+        tp.Rules.preset("three_way"),
     ],
 )
-def test_pretrained_says_when_it_has_nothing_for_the_rules(rules):
-    with pytest.raises(ValueError, match="no pretrained agent for these rules"):
-        load("pretrained", rules)
+def test_pretrained_answers_for_other_house_rules_and_beats_the_best_script(rules):
+    assert evaluate("pretrained", "odds", rules, deals=4000).low > 0
+
+
+def test_pretrained_says_once_that_the_rules_are_new_to_it(recwarn):
+    for _ in range(2):
+        load("pretrained", tp.Rules(pot_limit=5000, blind_limit=9))
+    (warning,) = recwarn
+    assert "not trained on pot_limit=5000, blind_limit=9" in str(warning.message)
 
 
 def test_shipped_agents_play_without_torch():

@@ -67,20 +67,20 @@ def test_a_closed_terminal_keeps_the_hands_that_ended(file):
     assert tp.History.load(file).replay().hands_ended == 1
 
 
-def test_the_default_is_a_match_against_the_pretrained_agent_or_says_why_not(capsys, file):
-    status, out, _ = run(capsys, "play", "--seed", 0, "--save", file)
+def test_the_default_is_a_match_against_the_pretrained_agent(capsys, file):
+    status, _, _ = run(capsys, "play", "--seed", 0, "--save", file)
     history = tp.History.load(file)
     assert status == 0
     assert history.rules == tp.Rules.preset("match")
-    assert history.names[1] == ("odds-1" if "no pretrained agent" in out else "pretrained-1")
+    assert history.names[1] == "pretrained-1"
 
 
-def test_odds_stands_in_where_no_pretrained_agent_fits_unless_that_was_asked_for(capsys):
-    status, out, _ = run(capsys, "play", "--ranks", 5, "--seed", 0)
+def test_pretrained_plays_rules_that_are_new_to_it_and_says_so_in_one_line(capsys):
+    status, out, err = run(capsys, "play", "--ranks", 5, "--blind-limit", 11, "--seed", 0)
     assert status == 0
-    assert "There is no pretrained agent for these rules" in out
-    assert "odds-3" in out
-    assert run(capsys, "play", "--ranks", 5, "--against", "pretrained")[0] == 2
+    assert "pretrained-3" in out
+    (line,) = err.splitlines()
+    assert line.startswith("teenpatti: warning: pretrained was not trained on blind_limit=11")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import teenpatti_env as tp
-from teenpatti_agents import load
+from teenpatti_agents import compare, load
 from teenpatti_agents.cli import main
 from teenpatti_agents.evaluation import evaluate
 from teenpatti_agents.ranges.traversal import LEARNER
@@ -22,6 +23,7 @@ from .helpers import QUICK_FLAGS, WAYS, quick
 SMALL = tp.Rules(players=2, pot_limit=12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("way", "steps"), [("ranges", 1_500_000), ("ppo", 1_500_000), ("maskable-ppo", 100_000)]
 )
@@ -34,6 +36,7 @@ def test_a_short_run_learns_to_beat_a_player_who_never_packs(way, steps, tmp_pat
     assert before.high < 0 < after.low
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("way", "cut"),
     [
@@ -52,22 +55,23 @@ def test_self_play_grows_less_exploitable_and_logs_it(way, cut, tmp_path):
     assert events.Scalars("exploitability")[-1].value == pytest.approx(logged, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [
-        tp.Rules.preset("match", reward="win"),
-        tp.Rules.preset("freezeout", chips=30),
+        tp.Rules.preset("match", reward="win", chips=200, hands=3),
+        tp.Rules.preset("freezeout", chips=100),
         tp.Rules(variant="joker", players=7),
     ],
     ids=["win", "freezeout", "joker"],
 )
 @pytest.mark.parametrize("way", [{}, WAYS["ppo"], WAYS["maskable-ppo"]], ids=["auto", "ppo", "sb3"])
-def test_both_algorithms_train_under_any_rules(way, rules, tmp_path):
-    agent = load(train(rules, quick(**way, steps=10_000 if way else 30_000), tmp_path))
-    turn = tp.Tables(1, rules, seed=0).reset()
-    probabilities = agent.probabilities(turn.observation, turn.action_mask)[turn.action_mask == 1]
-    assert probabilities.sum() == pytest.approx(1)
-    assert np.ptp(probabilities) > 1e-3  # it has moved from uniform
+def test_every_algorithm_learns_under_any_rules(way, rules, tmp_path):
+    settings = quick(**way, opponents=("random",), learning_rate=0.01)
+    trained = load(train(rules, replace(settings, steps=80_000), tmp_path / "trained"))
+    untrained = load(train(rules, replace(settings, steps=1, learning_rate=1e-9), tmp_path / "not"))
+    deals = 2000 if rules.hands == 1 else 300
+    assert compare(trained, untrained, load("random"), rules, deals=deals).low > 0
 
 
 def test_ranges_refuses_a_reward_that_is_not_chips(tmp_path):
@@ -125,6 +129,7 @@ def test_each_run_gets_a_new_folder_and_ends_with_its_evaluation(tmp_path, monke
     assert "textbook" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_an_attacker_finds_most_of_the_exact_figure_and_is_marked_as_not_exact(tmp_path):
     flags = ["--players", "2", "--pot-limit", "12", "--attacker", "--steps", "1000000"]
     more = ["--threads", "1", "--deals", "20000", "--json", str(tmp_path / "found.json")]
@@ -137,6 +142,7 @@ def test_an_attacker_finds_most_of_the_exact_figure_and_is_marked_as_not_exact(t
     assert 0.8 * exact < found["low"] < exact
 
 
+@pytest.mark.slow
 def test_an_attacker_finds_most_of_the_exact_figure_against_a_trained_agent(tmp_path):
     settings = Settings(steps=1_000_000, hands_per_update=1024, hidden=(32, 32), threads=1)
     target, out = train(SMALL, settings, tmp_path / "run"), tmp_path / "attacker"

@@ -15,7 +15,7 @@ from teenpatti_agents.ranges.buckets import (
     bucket_of,
     buckets_of,
 )
-from teenpatti_agents.ranges.traversal import LEARNER, Traversal
+from teenpatti_agents.ranges.traversal import LEARNER, Roots, Traversal
 from teenpatti_agents.training import Settings
 from teenpatti_agents.training.attacker import train_attacker
 from teenpatti_agents.training.distributed import Distributed
@@ -60,9 +60,8 @@ def in_trees(rules, hero, rival, count, rng, recipe=MORE_PLAYERS):
     tables, heroes = openings(rules, count, rng)
     seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
     seating[:, rules.players :] = LEARNER
-    return Traversal(buckets_of(rules), recipe.sampling).play(
-        tables, heroes, seating, [hero, rival], rng
-    )
+    traversal = Traversal(buckets_of(rules), recipe.sampling)
+    return traversal.play(Roots(tables, heroes, seating), [hero, rival], rng, np.copy)
 
 
 def with_cards(rules, hero, rival, count, rng):
@@ -144,7 +143,9 @@ def test_a_bucket_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     seating = np.full((1, MAX_PLAYERS), LEARNER)
     traversal = Traversal(buckets, MORE_PLAYERS.sampling)
     first = take(tables.records, np.array([0]))
-    decision = traversal.play(first, tables.seat[:1], seating, [agent], rng).decisions[0]
+    decision = traversal.play(
+        Roots(first, tables.seat[:1], seating), [agent], rng, np.copy
+    ).decisions[0]
     assert np.ptp(logits[legal], axis=1).max() > 1
     played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
     bucketed = decision["probabilities"][legal][

@@ -35,6 +35,7 @@ def main_tables(study: Study, findings: Findings) -> list[ResultTable]:
         tables = [_results(study, findings)]
     else:
         tables = [joint_table(study, findings)]
+    tables += [_beatable(findings)] if findings.beatable else []
     tables += [_matches(findings)] if study.rules.hands > 1 else []
     return tables + ([_summaries(findings)] if findings.summaries else [])
 
@@ -101,6 +102,22 @@ def matrix_table(study: Study, findings: Findings) -> ResultTable:
     return ResultTable(
         "Boots a hand for each row, against copies of each column", ["", *opponents], rows
     )
+
+
+def _beatable(findings: Findings) -> ResultTable:
+    rows: list[list[Cell]] = [
+        [name, f"{each.boots.mean:.3f}", "exact"]
+        if each.exact
+        else [
+            name,
+            cell_text(each.boots),
+            f"a lower bound, from a brief attack of {each.seconds:.0f} s",
+        ]
+        for name, each in findings.beatable.items()
+    ]
+    exact = all(each.exact for each in findings.beatable.values())
+    note = "" if exact else "teenpatti exploit looks for longer, and may find much more."
+    return ResultTable("What it loses to a player who adapts", ["", "boots a hand", ""], rows, note)
 
 
 def _matches(findings: Findings) -> ResultTable:

@@ -18,7 +18,7 @@ from teenpatti_env.variants import VARIANTS
 from ... import shipped
 from ...baselines import BASELINES
 from ...loading import load, own_rules
-from ..match import DEFAULT, Match, NamedAgent, default_agent, named_agent
+from ..match import DEFAULT, Match, NamedAgent, named_agent
 from .coaching import Coaching
 from .frames import Json, name_parts, rules_json
 
@@ -107,7 +107,6 @@ class Lobby:
 
     def _agent(self, choice: Any, place: int, rules: tp.Rules) -> NamedAgent:
         one_of("an agent", choice, self.agents)
-        if choice != MIX or MIX in self.against:
-            return named_agent(choice, rules)
-        choice = _LINEUP[place % len(_LINEUP)]
-        return default_agent(rules) if choice == DEFAULT else named_agent(choice, rules)
+        if choice == MIX and MIX not in self.against:
+            choice = _LINEUP[place % len(_LINEUP)]
+        return named_agent(choice, rules)

@@ -1,6 +1,7 @@
 """The learner: its recipes, an update, and its exploiter."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,17 @@ from teenpatti_env.actions import ACTIONS
 
 from ...policies.network import Tensors
 from ...ranges.buckets import KNOTS, buckets_of
-from ...ranges.expand import Breadth
-from ...ranges.traversal import Batch, Sampling, Traversal
+from ...ranges.expand import LIKELIEST
+from ...ranges.sampling import Breadth
+from ...ranges.traversal import Batch, Roots, Sampling, Traversal
 from ..distributed import Distributed
 from ..league import League
 from ..models import move_average
+from ..random_rules import random_tables
 from ..selfplay import SelfPlay
 from ..settings import Settings
 from ..trainer import Diverged, check_weights, prefixed, under
-from .dealer import Dealer
+from .dealer import Dealer, Openings
 from .gradient import ascent
 from .soap import Soap
 
@@ -78,7 +81,7 @@ ATTACK = Recipe(
     sampling=Sampling(
         Breadth(rival=0.1, blind_explorer=0.1, hero=0.25, blind_hero=1.0, likely=0.5),
         wide=32,
-        greedy=True,
+        play=LIKELIEST,
     ),
 )
 
@@ -95,6 +98,8 @@ class RangeLearner(SelfPlay):
 
         self.traversal = Traversal(buckets_of(rules), self.recipe.sampling)
         self.dealer = Dealer(self.all_rules, settings.hands_per_update, distributed)
+        if settings.random_rules:  # or the first update's trees, in large pots, would fill memory
+            self.dealer.sizes[0] = 3000
 
         # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
         # Among more, it can lose even to copies of a script, so it needs others to play against.
@@ -121,12 +126,17 @@ class RangeLearner(SelfPlay):
     def _step(self, age: float, rng: np.random.Generator) -> int:
         """Traverse some trees, learn from their heroes' decisions, and return the moves made."""
         settings, league, recipe = self.settings, self.league, self.recipe
+        if settings.random_rules:
+            tables = random_tables([each.players for each in self.all_rules], rng)
+            self.dealer.openings = [Openings(each) for each in tables]
+            self.traversal.buckets = buckets_of(tables[0])
         deal = self.dealer.deal(league, rng)
         agents, seating = [self.latest(), *league.members], deal.seating
         if self.exploiter:
             seating = deal.with_exploiter(len(agents), settings.exploiter_share, rng)
             agents.append(self.exploiter.latest().sharpened(EXPLOITER_SHARPNESS))
-        batch = self.traversal.play(deal.tables, deal.heroes, seating, agents, rng)
+        read = partial(np.take, indices=self.inputs.places.cpu().numpy(), axis=1)
+        batch = self.traversal.play(Roots(deal.tables, deal.heroes, seating), agents, rng, read)
         score = league.score(deal.seating, batch.earned[:, None])
         league.record(self.distributed.total(score), LEAGUE_MEMORY)
 
@@ -136,7 +146,7 @@ class RangeLearner(SelfPlay):
 
     def _learn(self, batch: Batch, entropy_weight: float, barrier_weight: float) -> None:
         device, shape = self.distributed.device, (-1, ACTIONS, KNOTS)
-        inputs = self.inputs.centred(torch.from_numpy(batch.observation).to(device))
+        inputs = self.inputs.centred(torch.from_numpy(batch.read).to(device))
         logits = self.policy(inputs)
         with torch.no_grad():
             # Up to a constant, these are the slopes of the entropy and of the KL from the magnet.

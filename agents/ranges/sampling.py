@@ -1,0 +1,81 @@
+"""Which moves a traversal plays on: the probability of keeping a child."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teenpatti_env.actions import Action
+from teenpatti_env.compiled import Table, inlined, to_act
+
+from .buckets import BUCKETS
+from .nodes import Node
+
+# What a walk takes to be the least probability of a move at one of the hero's decisions. With 1,
+# raising and calling for ever against a rival who never packs would fill the tree.
+DEVIATION = np.float32(0.5)
+
+
+class Breadth(NamedTuple):
+    """Training adds the first five to a move's probability. A walk uses only the last."""
+
+    rival: float = 0.0
+    """A policy that only meets itself plays absurdly in the lines that it avoids."""
+    blind_explorer: float = 0.0
+    """For the blind bets of one rival, which can build a large pot at no cost."""
+    hero: float = 0.0
+    blind_hero: float = 0.0
+    """For bets made blind, whose worth shows only at the end of a run of them."""
+    likely: float = 0.0
+    """For the hero's moves, this share of the probability again."""
+    keep_above: float = 0.0
+    """Every node whose priority is above this is kept, and the others in proportion."""
+
+
+@inlined
+def exploring(
+    table: Table,
+    node: Node,
+    action: int,
+    explored: bool,
+    chosen: Any,
+    probability: Any,
+    breadth: Breadth,
+) -> Any:
+    """For training, which must also learn about the lines that its policy avoids.
+
+    `chosen` is the move's probability with each bucket, and `probability` that over the range.
+    """
+    seat = to_act(table)
+    blind_bet = not table.betting.seen[seat] and action != Action.LOOK
+    if seat == node.hero:
+        probability = (probability + chosen.sum() / BUCKETS) / 2
+        extra = breadth.blind_hero if blind_bet else breadth.hero
+        extra += breadth.likely * probability
+    else:
+        explores = blind_bet and action != Action.PACK and seat == node.explorer
+        extra = breadth.blind_explorer if explores else breadth.rival
+        extra *= explored * (probability > 0)
+    return np.float32(min(1.0, probability + extra))
+
+
+@inlined
+def by_priority(
+    node: Node,
+    child: Node,
+    own: bool,
+    decides: bool,
+    chosen: Any,
+    probability: Any,
+    breadth: Breadth,
+) -> Any:
+    """For a walk: Russian roulette, whose survivors take on the priority of those that it drops."""
+    factor = max(chosen.sum() / BUCKETS, DEVIATION) if decides else probability
+    total = 0.0
+    for bucket in range(BUCKETS):
+        by_policy = own and not decides
+        child.priority[bucket] = node.priority[bucket] * (chosen[bucket] if by_policy else factor)
+        total += child.priority[bucket]
+    kept = np.float32(min(1.0, total / breadth.keep_above))
+    for bucket in range(BUCKETS):
+        child.priority[bucket] /= kept
+    return kept

@@ -1,0 +1,113 @@
+"""Training from a saved network, and over random rules."""
+
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import teenpatti_env as tp
+from teenpatti_agents import load
+from teenpatti_agents.cli import main
+from teenpatti_agents.storage.agents import save_agent
+from teenpatti_agents.training import Settings, train
+from teenpatti_agents.training.random_rules import COVERED, TABLE_SIZES, random_tables
+
+from .helpers import quick, same_state
+
+DATA = Path(__file__).parents[1] / "data"
+ONE_STEP = {"steps": 1, "learning_rate": 1e-9, "threads": 1, "hands_per_update": 64}
+
+
+def distance(one, other, rules=None):
+    """The mean total variation between two agents, in the first one's play."""
+    tables, rng, apart = tp.Tables(300, rules, seed=0), np.random.default_rng(0), []
+    turn = tables.reset()
+    for _ in range(20):
+        own, theirs = (x.probabilities(turn.observation, turn.action_mask) for x in (one, other))
+        apart.append(abs(own - theirs).sum(axis=1).mean() / 2)
+        turn = tables.step(tp.sample_actions(own, rng))
+    return np.mean(apart)
+
+
+def test_a_run_from_pretrained_starts_by_playing_as_it_does(tmp_path):
+    rules = tp.Rules(players=3, pot_limit=100)
+    started = load(train(rules, Settings(start_from="pretrained", **ONE_STEP), tmp_path))
+    assert distance(load("pretrained", rules), started, rules) < 1e-3
+
+
+@pytest.mark.parametrize("algo", ["selfplay", "maskable-ppo"])
+def test_a_network_trained_by_ppo_goes_on_by_ppo(algo, tmp_path):
+    source = load(DATA / "run_v1").sharpened(500)
+    save_agent(tmp_path, source, tp.Rules())
+    settings = Settings(start_from=tmp_path, algo=algo, **ONE_STEP)
+    started = load(train(None, settings, tmp_path / "run"))
+    assert distance(source, started) < 1e-3 < distance(source, load("random")) / 10
+
+
+@pytest.mark.slow
+def test_ppo_starts_from_a_network_of_buckets_by_imitating_it(tmp_path):
+    settings = Settings(start_from="pretrained", method="ppo", **ONE_STEP)
+    source, started = load("pretrained"), load(train(None, settings, tmp_path))
+    assert distance(source, started) < distance(source, load("random")) / 3
+
+
+def test_an_attacker_with_finer_buckets_can_be_started_from(tmp_path):
+    source = load("pretrained")
+    save_agent(tmp_path, source.refined(8), tp.Rules())
+    started = load(train(None, Settings(start_from=tmp_path, **ONE_STEP), tmp_path / "run"))
+    assert distance(source, started) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--from", "odds"], "odds is not"),
+        (["--from", "nowhere"], "nowhere"),
+        (["--from", "pretrained", "--hidden", "8"], "hidden"),
+        (["--from", str(DATA / "run_v1"), "--method", "ranges"], "method ppo"),
+        (["--random-rules", "--method", "ppo"], "by ranges"),
+    ],
+)
+def test_what_cannot_be_started_from_is_refused(flags, cause, tmp_path, capsys):
+    assert main(["train", *flags, "--out", str(tmp_path / "run")]) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_from_another_resumes_without_it_and_its_command_repeats_it(tmp_path):
+    source = train(None, quick(steps=2000), tmp_path / "source")
+    whole = train(None, quick(start_from=source, steps=6000), tmp_path / "whole")
+    command = shlex.split(json.loads((whole / "agent.json").read_text())["command"])
+    assert main([*command[1:], "--out", str(tmp_path / "again"), "--no-evaluation"]) == 0
+    parts = train(None, quick(start_from=source, steps=2000), tmp_path / "parts")
+    source.rename(tmp_path / "gone")
+    flags = ["--resume", "--steps", "6000", "--out", str(parts), "--no-evaluation"]
+    assert main(["train", *flags]) == 0
+    assert same_state(whole, parts)
+    assert same_state(whole, tmp_path / "again")
+
+
+def test_random_tables_fill_the_range_that_an_agent_says_it_covers():
+    rng = np.random.default_rng(0)
+    tables = [each for _ in range(1500) for each in random_tables(TABLE_SIZES, rng)]
+    for name, (low, high) in COVERED.items():
+        drawn = {getattr(each, name) for each in tables} - {None}
+        unit = tp.Rules().boot if name == "chips" else 1
+        assert low * unit <= min(drawn) <= 1.1 * low * unit
+        assert 0.9 * high * unit <= max(drawn) <= high * unit
+
+
+@pytest.mark.slow
+def test_a_run_over_random_rules_reads_the_rules_and_resumes_alike(tmp_path):
+    whole = train(None, quick(random_rules=True, steps=30_000), tmp_path / "whole")
+    parts = train(None, quick(random_rules=True, steps=1), tmp_path / "parts")
+    assert same_state(
+        train(None, quick(random_rules=True, steps=30_000), parts, resume=True), whole
+    )
+    read = np.zeros(tp.OBSERVATION_SIZE, np.float32)
+    read[load(whole).inputs] = 1
+    rules = tp.fields(read).rules
+    assert all((rules.players, rules.pot_limit, rules.variant, rules.chips, rules.blind_limit))
+    assert not rules.hands

@@ -28,7 +28,7 @@ class Flags(TableFlags):
     against: tuple[str, ...] = ()
     """Baselines, pretrained (the default), nash, or runs' folders. Several get a seat each."""
     adviser: str | None = None
-    """The agent that gives hints. By default the first opponent."""
+    """The agent that gives hints. By default the first opponent, or with --web pretrained."""
     name: str = "You"
     """Your name at the table."""
     seed: int | None = None

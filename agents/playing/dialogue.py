@@ -10,9 +10,10 @@ from teenpatti_env.rendering.replay import latest_views
 from teenpatti_env.text.phrases import legal_text
 from teenpatti_env.text.prompt import move_lines, rules_text
 
+from ..analysis import Coach
 from ..analysis.text import advice_lines
 from ..storage.locks import deferred_interrupts
-from .match import PERSON, Match, NamedAgent, coach_for
+from .match import PERSON, Match, NamedAgent, policies
 from .terminal import listen, say
 
 _HOW = (
@@ -29,7 +30,8 @@ class Dialogue:
     def __init__(self, match: Match, adviser: NamedAgent, history: Path | None) -> None:
         self._match = match
         self._adviser = adviser
-        self._coach = coach_for(match.game.rules, match.agents, adviser.agent)
+        own, *rivals = policies(match.game.rules, [adviser.agent, *match.agents])
+        self._coach = Coach(match.game.rules, rivals, own)
         self._history = history
         self._saved_hands = 0
         self._told = 0

@@ -13,7 +13,6 @@ from teenpatti_env.player import AnyAgent
 from teenpatti_env.rules import MAX_PLAYERS
 from teenpatti_env.text.phrases import seat_names
 
-from ..analysis import Coach
 from ..loading import load
 
 PERSON = 0
@@ -100,15 +99,12 @@ def named_agent(name: str, rules: tp.Rules) -> NamedAgent:
     return NamedAgent(Path(name).name or name, load(name, rules))
 
 
-def coach_for(
-    rules: tp.Rules, rivals: Sequence[AnyAgent | None], adviser: AnyAgent | None
-) -> Coach:
-    """Reading the betting needs policies, so the default one stands in for a player or for None."""
-    own, *others = (
+def policies(rules: tp.Rules, agents: Sequence[AnyAgent | None]) -> list[tp.Agent]:
+    """For a coach, which reads only policies: the default stands in for a player, and for None."""
+    return [
         load(DEFAULT, rules) if each is None or isinstance(each, tp.Player) else each
-        for each in (adviser, *rivals)
-    )
-    return Coach(rules, others, own)
+        for each in agents
+    ]
 
 
 def opponents(against: Sequence[str], rules: tp.Rules) -> list[NamedAgent]:

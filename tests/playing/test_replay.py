@@ -73,7 +73,7 @@ def test_a_gif_has_a_frame_for_each_move_and_rests_on_the_result(capsys, tmp_pat
     assert np.abs(frame - table_picture(env.game.view(0, open_cards=True))).max() < 64
 
 
-def test_the_readmes_gif_is_small_and_is_of_the_history_beside_it():
+def test_the_docs_gif_is_small_and_is_of_the_history_beside_it():
     picture = HAND.with_suffix(".gif")
     assert picture.stat().st_size < 300_000
     with Image.open(picture) as image:

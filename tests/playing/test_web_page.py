@@ -12,8 +12,16 @@ from .helpers import HAND, leave, terminal
 pytestmark = pytest.mark.slow
 
 NAME = "<img src=x>&amp;"
-LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 680}
+LAPTOP = {"width": 1280, "height": 720}
+PHONES = [{"width": w, "height": h} for w, h in ((320, 568), (375, 700), (740, 360))]
 PATIENCE = 120_000  # ms: the first review may have to compile
+HOME_GAME = """
+version = 1
+names = ["Asha", "Ravi"]
+[[hands]]
+deal = "?? | 7c7d4s"
+actions = ["Asha look", "Asha pack"]
+"""
 
 
 @pytest.fixture
@@ -70,7 +78,7 @@ def test_a_whole_match_is_played_by_keyboard_then_reviewed_and_replayed(table, t
 
     while (now := phase(page)) != "over":
         if now == "between":
-            expect(page.locator("#coach")).to_contain_text("luck")
+            expect(page.locator("#coach")).to_contain_text("Luck")
             page.keyboard.press("n")
             continue
         allowed = page.locator(".move[aria-disabled=false]:visible")
@@ -115,6 +123,9 @@ def test_a_reload_a_second_tab_and_a_double_click_play_nothing_twice(table):
     )
     page.reload()
     expect(page.locator("#next")).to_have_text("Next hand")
+    page.click("#leave")
+    page.click("#really-leave")
+    expect(page.locator("#verdict")).to_have_text("You left the table.")
 
 
 def test_the_opponents_moves_come_one_by_one_and_can_be_skipped(table):
@@ -134,9 +145,15 @@ def test_no_seat_covers_another_or_leaves_the_screen(opponents, table):
     page = table("--seed", 1)
     page.check(f"#Opponents-{opponents}")
     page.check("#Variant-best_of_four")
+    page.click("#open-rules")
+    expect(page.locator("#table-rules")).to_contain_text("four")
+    page.keyboard.press("Escape")
     page.click("#start")
     assert phase(page) == "turn"
-    for size in (LAPTOP, PHONE):
+    page.locator(".own .card").last.click()
+    expect(page.locator(".own .face")).to_have_count(4)
+    assert phase(page) == "turn"
+    for size in (LAPTOP, *PHONES):
         page.set_viewport_size(size)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         boxes = [each.bounding_box() for each in page.locator(".seat, .pot, .move:visible").all()]
@@ -173,7 +190,28 @@ def test_a_history_is_opened_and_stepped_through_and_agents_are_watched(table, t
     page.keyboard.press("Escape")
 
     page.click("#close-replay")
+    (tmp_path / "home.toml").write_text(HOME_GAME)
+    page.set_input_files("#file", tmp_path / "home.toml")
+    expect(page.locator("#coach")).to_contain_text("leaves out this seat's cards")
+
+    page.click("#close-replay")
     page.click("#watch")
     expect(page.locator("#next")).to_have_text("See the standings")
     expect(page.locator("#table .card.face")).to_have_count(12)
     assert tp.History.load(tmp_path / "match.toml").finished
+
+
+def test_watched_agents_can_be_paused_and_the_set_up_outlasts_a_reload(table):
+    page = table("--hands", 1, "--seed", 1)
+    page.check("#Opponents-2")
+    page.evaluate("document.getElementById('pace').value = 1500")
+    page.click("#watch")
+    page.click("#pause")
+    moves = page.locator("#log li").count()
+    page.wait_for_timeout(3000)  # two moves' time
+    assert page.locator("#log li").count() == moves
+    page.click("#pause")
+    expect(page.locator("#log li").nth(moves)).to_be_attached()
+    page.reload()
+    page.click("#again")
+    expect(page.locator("#Opponents-2")).to_be_checked()

@@ -154,6 +154,35 @@ def test_the_match_ends_when_the_person_is_broke():
     assert last["gains"][-1][0] == -25
 
 
+def test_the_chart_ends_at_the_standings_when_hands_go_by_with_no_decision():
+    page = Page(chips=15, seed=2)
+    page.do("start", agents=["caller"] * 3)
+    *_, last = page.play("chaal")
+    assert last["frames"][-1]["hand"] == 1 < page.host.match.game.hands_ended
+    assert last["gains"][-1] == [
+        each["gain"] for each in sorted(last["standings"], key=lambda each: each["seat"])
+    ]
+
+
+def test_the_rules_are_told_for_what_the_page_has_chosen():
+    client = Page().client
+    names = [
+        client.post("/api/rules", json=rules).json["ranking"][0]["name"].split()[0]
+        for rules in ({}, {"variant": "muflis"})
+    ]
+    assert names == ["trail", "high"]
+    assert client.post("/api/rules", json={"variant": "poker"}).status_code == 400
+
+
+@pytest.mark.slow
+def test_nash_is_met_under_the_rules_that_the_menu_gives_and_hints_are_exact():
+    page = Page()
+    menu = page.get("menu")
+    rules = {rule: menu["nashRules"][rule] for rule in menu["offered"] if rule != "hands"}
+    version = page.do("start", agents=["nash"], rules=rules)["version"]
+    assert page.get(f"hint?version={version}")["exact"] is True
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_agents_play_each_other_with_open_cards_in_every_variant(variant):
     page = Page()

@@ -1,19 +1,23 @@
 """Hints and reviews for the page. They use one seat's views, and never hold up the match."""
 
-import threading
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
 
 import teenpatti_env as tp
 from teenpatti_env.player import AnyAgent
 
-from ...analysis import review
-from ..match import coach_for
+from ...analysis import Advice, Coach, review
+from ...analysis.beliefs import Numbers
+from ..match import policies
 from .frames import Json
 
 
-class Coaching:
-    """For one seat in one match or history. `rivals` are the other seats' agents, in order."""
+class Coaching(Coach):
+    """For one seat in one match or history. `rivals` are the other seats' agents, in order.
+
+    It weighs each decision once, so what the page has asked about in play is reviewed at once.
+    """
 
     def __init__(
         self,
@@ -22,17 +26,20 @@ class Coaching:
         rivals: Sequence[AnyAgent | None],
         adviser: AnyAgent | None,
     ) -> None:
-        self._coach, self._seat = coach_for(rules, rivals, adviser), seat
-        self._reviews: dict[int, Json] = {}
-        self._lock = threading.Lock()
+        own, *others = policies(rules, [adviser, *rivals])
+        super().__init__(rules, others, own)
+        self.exact = bool(self.exact)  # JSON has no place for NumPy's
+        self._seat = seat
+        self._weighed: dict[tuple[int, int], Future[tuple[Advice, Numbers]]] = {}
+        self._queue = ThreadPoolExecutor(1)  # a lock would let a long review keep a hint waiting
+
+    def weigh(self, view: tp.View) -> tuple[Advice, Numbers]:
+        if (moment := (view.hand, len(view.history))) not in self._weighed:
+            self._weighed[moment] = self._queue.submit(super().weigh, view)
+        return self._weighed[moment].result()
 
     def hint(self, view: tp.View) -> Json:
-        with self._lock:
-            return asdict(self._coach.advise(view))
+        return asdict(self.advise(view))
 
     def review(self, history: tp.History, hand: int) -> Json:
-        with self._lock:
-            if hand not in self._reviews:
-                found = review(history, self._seat, self._coach, first=hand, last=hand)
-                self._reviews[hand] = asdict(found)
-            return self._reviews[hand]
+        return asdict(review(history, self._seat, self, first=hand, last=hand))

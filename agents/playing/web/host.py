@@ -34,12 +34,12 @@ class Host:
         self.lobby = lobby
         self.version = time.time_ns() // 1000  # so that no tab of an earlier server is current
         self.match: Match | None = None
+        self.chosen: Json = {}  # for the latest match
         self.file: Path | None = None
         self._seed, self._asked_for, self._started = seed, save, 0
         self._frames: deque[Json] = deque(maxlen=MAX_FRAMES)  # of the hand on the table
         self._coming: deque[tp.View] = deque()  # held back until the person deals again
-        self._coaches: list[Coaching] = []  # two, so that no hint waits for a review
-        self._gains: list[list[int]] = []
+        self._coach: Coaching | None = None
         self._numbers = count(self.version)
         self._told, self._left = 0, False
         self._problem: str | None = None
@@ -79,28 +79,29 @@ class Host:
         state: Json = {"version": self.version, "phase": self.phase}
         if not (match := self.match):
             return state
-        over = self.phase == "over"
+        if self.phase == "over":
+            endings = match.game.endings(PERSON)
+            state["gains"] = [[0] * len(match.names), *(view.winnings for view in endings)]
+            state["standings"] = [each._asdict() for each in match.standings()]
+            state["verdict"] = match.verdict(short_names(match.names))
         return state | {
             "table": table_json(match.game.rules, match.names, match.person),
             "frames": list(self._frames),
             "moves": moves_json(match.view) if self.phase == "turn" else None,
-            "gains": self._gains,
-            "standings": [each._asdict() for each in match.standings()] if over else None,
-            "verdict": match.verdict(short_names(match.names)) if over else None,
             "file": str(self.file) if self.file and self.file.exists() else None,
             "problem": self._problem,
         }
 
     def hint(self, version: int | None) -> Callable[[], Json]:
         """The work of a hint, to be done without holding up the match. So too for `review`."""
-        if not (self.match and self.phase == "turn" and version == self.version):
+        if not (self.match and self._coach and self.phase == "turn" and version == self.version):
             raise ValueError("a hint is for your turn, and that turn has passed")
-        return partial(self._coaches[0].hint, self.match.view)
+        return partial(self._coach.hint, self.match.view)
 
     def review(self, hand: int) -> Callable[[], Json]:
-        if not (self.match and self._coaches and 1 <= hand < len(self._gains)):
+        if not (self.match and self._coach and 1 <= hand <= self.match.game.hands_ended):
             raise ValueError(f"you have not finished a hand {hand}")
-        return partial(self._coaches[1].review, self.match.history(), hand)
+        return partial(self._coach.review, self.match.history(), hand)
 
     def history(self) -> tp.History:
         if not self.match or (self.phase != "over" and self.match.person is not None):
@@ -126,12 +127,10 @@ class Host:
         seed = None if self._seed is None else self._seed + self._started
         self.match = match = self.lobby.match(choices, seed)
         self._started += 1
-        coaches = range(0 if match.person is None else 2)
-        self._coaches = [
-            self.lobby.coaching(match.game.rules, PERSON, match.agents) for _ in coaches
-        ]
+        self.chosen, self._coach = choices, None
+        if match.person is not None:
+            self._coach = self.lobby.coaching(match.game.rules, PERSON, match.agents)
         self.file, self._problem, self._told, self._left = None, None, 0, False
-        self._gains = [[0] * match.game.rules.players]
         self._frames.clear()
         self._coming.clear()
         self._show(match.game.view(PERSON, open_cards=match.person is None))
@@ -167,8 +166,6 @@ class Host:
     def _show(self, view: tp.View) -> None:
         assert self.match
         self._frames.append(frame(view, self.match.names) | {"number": next(self._numbers)})
-        if view.to_act is None:
-            self._gains.append(list(view.winnings))
 
     def _new_file(self) -> Path:
         """The file that was asked for, the first time. No later match replaces anything."""

@@ -15,7 +15,7 @@ from teenpatti_env.rules import MAX_PLAYERS, resolve
 from teenpatti_env.text.phrases import MAX_NAME
 from teenpatti_env.variants import VARIANTS
 
-from ... import shipped
+from ... import population, shipped
 from ...baselines import BASELINES
 from ...loading import load, own_rules
 from ..match import DEFAULT, Match, NamedAgent, named_agent
@@ -54,7 +54,8 @@ class Lobby:
     @property
     def agents(self) -> tuple[str, ...]:
         """All that the page may name: any other name could run code."""
-        return tuple(dict.fromkeys([MIX, *self.against, *shipped.NAMES, *BASELINES]))
+        built_in = [*shipped.NAMES, *BASELINES, *population.spelt_out(["population"])]
+        return tuple(dict.fromkeys([MIX, *self.against, *built_in]))
 
     def menu(self) -> Json:
         return {
@@ -69,15 +70,10 @@ class Lobby:
 
     def match(self, choices: Json, seed: int | None) -> Match:
         """`choices` has `agents`, one a seat, and may have `rules`, `name` and `watch`."""
-        agents, changes = choices.get("agents"), choices.get("rules", {})
-        if not isinstance(agents, list) or not isinstance(changes, dict):
-            raise ValueError("a match needs a list of agents, and its rules by name")
-        for rule, value in changes.items():
-            one_of("a rule that the page can set", rule, tuple(_OFFERED))
-            if value not in self._offered(rule):
-                raise ValueError(f"{rule} can be set to {value!r} only on the command line")
-        name = None if choices.get("watch") else str(choices.get("name") or self.name)
-        rules = resolve(self.rules, changes | {"players": len(agents) + (name is not None)})
+        if not isinstance(agents := choices.get("agents"), list):
+            raise ValueError("a match needs a list of agents")
+        name = None if choices.get("watch") else str(choices.get("name") or "").strip() or self.name
+        rules = self.changed(choices.get("rules", {}), players=len(agents) + (name is not None))
         names = [each for each in _NAMES if each != name]
         seated = []
         for place, choice in enumerate(agents):
@@ -85,6 +81,16 @@ class Lobby:
             room = MAX_NAME - len(f"{names[place]} ()")
             seated.append(NamedAgent(f"{names[place]} ({label[:room]})", agent))
         return Match(rules, name, seated, seed)
+
+    def changed(self, changes: Any, **more: int) -> tp.Rules:
+        """The rules, with the page's changes."""
+        if not isinstance(changes, dict):
+            raise ValueError("rules are given by name")
+        for rule, value in changes.items():
+            one_of("a rule that the page can set", rule, tuple(_OFFERED))
+            if value not in self._offered(rule):
+                raise ValueError(f"{rule} can be set to {value!r} only on the command line")
+        return resolve(self.rules, changes | more)
 
     def coaching(self, rules: tp.Rules, seat: int, rivals: Sequence[AnyAgent | None]) -> Coaching:
         return Coaching(rules, seat, rivals, self._fitting(self.adviser, rules))

@@ -24,7 +24,7 @@ from teenpatti_env.text.phrases import seat_names
 from teenpatti_env.writing import naming
 
 from .coaching import Coaching
-from .frames import MAX_FRAMES, Json, frame, table_json
+from .frames import MAX_FRAMES, Json, frame, rules_json, table_json
 from .host import Host, Stale
 from .lobby import Lobby
 
@@ -71,14 +71,17 @@ def application(host: Host, lock: threading.Lock) -> Flask:
 
 
 def _match_routes(app: Flask, host: Host, lock: threading.Lock) -> None:
-
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
 
     @app.get("/api/menu")
     def menu() -> Json:
-        return host.lobby.menu()
+        return host.lobby.menu() | {"chosen": host.chosen}
+
+    @app.post("/api/rules")
+    def rules() -> Json:
+        return rules_json(host.lobby.changed(request.get_json()))
 
     @app.get("/api/state")
     def state() -> Json:

@@ -6,8 +6,10 @@ import { $, api, capital, card, el, number, signed } from "./dom.js";
 const MEANING = "A move's value is the chips it wins on average from here on. Packing is 0.";
 const COSTLIEST = 6;
 
-let asked = 0; // so that an answer that comes too late is dropped
+let question = new AbortController(); // the latest: an answer to any other comes too late
 let subject = null;
+let prepared = Promise.resolve();
+let turn = null;
 
 const chips = (boots, boot) => Math.round(boots * boot * (boot < 10 ? 10 : 1)) / (boot < 10 ? 10 : 1);
 const margin = (boots, boot) => (chips(boots, boot) ? ` ±${number(chips(boots, boot))}` : "");
@@ -18,25 +20,30 @@ function show(title, ...content) {
   $("coach").replaceChildren(el("h2", title), ...content.flat().filter(Boolean));
 }
 
+function newQuestion() {
+  question.abort();
+  question = new AbortController();
+  return question.signal;
+}
+
 /** Clear the panel, and forget any question that is still open. */
 export function rest(cardsOpen) {
-  asked++;
+  newQuestion();
   subject = null;
   $("glance").replaceChildren();
   for (const label of document.querySelectorAll(".move .value")) label.textContent = "";
   const offer = "Ask for a hint on your turn. Each hand is reviewed when it ends.";
-  show("Coach", note(cardsOpen ? "All cards are open. A review takes one seat's view." : offer));
+  show("Coach", note(cardsOpen ? "All cards are open. To see a review, step through the history from one seat." : offer));
 }
 
 /** The server's answer, or null if the table has moved on or there is none. */
 async function consult(title, path) {
-  const question = ++asked;
+  const signal = newQuestion();
   show(title, note("Working it out…"));
   try {
-    const answer = await api(path);
-    return question === asked ? answer : null;
+    return await api(path, null, signal);
   } catch (error) {
-    if (question === asked) show(title, note(capital(error.message)));
+    if (!signal.aborted) show(title, note(capital(error.message)));
     return null;
   }
 }
@@ -64,6 +71,13 @@ function values(advice, boot) {
 const doubt = ({ unexplained }) =>
   unexplained.length > 0 && note("A rival made a move that its agent never would, so trust this less.");
 
+/** Have this turn weighed while the person thinks, so that its hint and its review need no wait. */
+export function prepare({ version }) {
+  turn = version;
+  const ask = () => turn === version && api(`hint?version=${version}`);
+  prepared = prepared.then(ask).catch(() => {}); // whoever asks for the hint will hear of a fault
+}
+
 /** Put each move's value on its button, and return the gist. */
 export async function hint({ version, table }) {
   const advice = await consult("Hint", `hint?version=${version}`);
@@ -85,13 +99,13 @@ export async function hint({ version, table }) {
 
 function judgement({ played, best, mistake, cost, cost_error }, boot) {
   if (mistake) return el("span.loss", `cost ${number(chips(cost, boot))}${margin(cost_error, boot)}`);
-  return el("span.gain", played === best ? "✓ best" : "✓ close enough");
+  return el("span.gain", played === best ? "✓ best" : "✓ fine");
 }
 
-function decision(made, { rules }, visit, prefix = "") {
+function decision(made, { rules }, visit, place = "Pot") {
   const held = made.cards ?? Array(rules.cards).fill(null);
-  const title = el("", el("b", `${prefix}${capital(made.played)} `), judgement(made, rules.boot));
-  const facts = note(`Pot ${number(chips(made.pot, rules.boot))}, ${bestHand(made)}`);
+  const title = el("", el("b", `${capital(made.played)} `), judgement(made, rules.boot));
+  const facts = note(`${place} ${number(chips(made.pot, rules.boot))}, ${bestHand(made)}`);
   const button = visit && el("button", { onclick: () => visit(made) }, "View");
   return el(
     "li.decision",
@@ -104,7 +118,16 @@ function decision(made, { rules }, visit, prefix = "") {
 
 function luck({ result, expected, luck, luck_error }, boot) {
   const [net, play, chance] = [result, expected, luck].map((boots) => signed(chips(boots, boot)));
-  return el("p", `Result ${net}: ${play} expected, ${chance}${margin(luck_error, boot)} luck.`);
+  const error = margin(luck_error, boot);
+  const figure = (name, ...value) => el("", note(name), el("b", ...value));
+  return el(
+    ".luck",
+    figure("Result", net),
+    "=",
+    figure("Play", play, el("small", error)),
+    "+",
+    figure("Luck", chance, el("small", error)),
+  );
 }
 
 /** Review a hand. `visit(decision)`, if given, goes to that moment. */
@@ -114,12 +137,14 @@ export async function review(path, table, visit) {
   const found = await consult("Review", path);
   if (!found) return;
   const { boot } = table.rules;
-  const { decisions, hands, assumes } = found;
+  const { decisions, hands, assumes, unrecorded } = found;
+  const idle = unrecorded.length ? "" : "There was no decision to make in this hand.";
   show(
     "Review",
-    hands.length > 0 && luck(found, boot),
+    hands.length > 0 && !unrecorded.length && luck(found, boot),
     el("ol", decisions.map((made) => decision(made, table, visit))),
-    note(decisions.length ? `${MEANING} ${assumes}` : "There was no decision to make in this hand."),
+    unrecorded.length > 0 && note("The history leaves out this seat's cards, so only blind moves are valued."),
+    note(decisions.length ? `${MEANING} ${assumes}` : idle),
   );
   const [worst] = decisions.filter((made) => made.mistake).sort((a, b) => b.cost - a.cost);
   const gist = worst
@@ -135,17 +160,17 @@ export function mark(moves) {
   const at = (move) => made.find((item) => Number(item.dataset.move) === move);
   const current = at(moves) ?? at(moves - 1);
   for (const item of made) item.classList.toggle("current", item === current);
-  if (current) $("coach").scrollTop = current.offsetTop - 60;
+  if (current) $("coach").scrollTop = current === made[0] ? 0 : current.offsetTop - 60;
 }
 
 export async function costliest(hands, table, open) {
-  const question = ++asked;
+  const signal = newQuestion();
   const title = el("h2", "Your costliest decisions");
   const reviews = [];
   for (let hand = 1; hand <= hands; hand++) {
     $("costliest").replaceChildren(title, note(`Reviewing hand ${hand} of ${hands}…`));
     reviews.push(await api(`review/${hand}`));
-    if (question !== asked) return;
+    if (signal.aborted) return;
   }
   const sum = (figure) => reviews.reduce((total, each) => total + figure(each), 0);
   const whole = Object.fromEntries(["result", "expected", "luck"].map((key) => [key, sum((each) => each[key])]));
@@ -153,7 +178,7 @@ export async function costliest(hands, table, open) {
   const decisions = reviews.flatMap((each) => each.decisions);
   const mistakes = decisions.filter((made) => made.mistake).sort((a, b) => b.cost - a.cost);
   const visit = ({ hand, move }) => open({ hand, move });
-  const worst = mistakes.slice(0, COSTLIEST).map((made) => decision(made, table, visit, `Hand ${made.hand}: `));
+  const worst = mistakes.slice(0, COSTLIEST).map((made) => decision(made, table, visit, `Hand ${made.hand}, pot`));
   $("costliest").replaceChildren(
     title,
     luck(whole, table.rules.boot),

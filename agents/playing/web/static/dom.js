@@ -55,10 +55,10 @@ export function notify(text) {
 export const UNREACHABLE = "the table does not answer: is teenpatti play --web still running?";
 
 /** GET, or POST a file or an object. A stale request (409) is answered with the current state. */
-export async function api(path, body) {
+export async function api(path, body, signal) {
   const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const options = body && { method: "POST", ...(body instanceof Blob ? { body } : json) };
-  const response = await fetch(`/api/${path}`, options).catch(() => {
+  const response = await fetch(`/api/${path}`, { ...options, signal }).catch(() => {
     throw new Error(UNREACHABLE);
   });
   const answer = await response.json();

@@ -26,7 +26,12 @@ const wait = (ms) =>
     wake = resolve;
     setTimeout(resolve, ms);
   });
-const pause = (beats) => (beat() ? wait(beats * beat()) : null);
+const held = () => paused && watching() && active && !skipping;
+
+async function pause(beats) {
+  if (beat()) await wait(beats * beat());
+  while (held()) await wait(100);
+}
 
 /** Take up the match where it stands, as after a reload. */
 export async function enter() {
@@ -73,6 +78,7 @@ async function catchUp() {
   showScreen("live");
   layOut(state.table);
   $("controls").classList.toggle("watching", watching());
+  $("pause").hidden = !watching();
   while (active) {
     const { frames } = state;
     const seen = frames.filter((frame) => frame.number <= shown);
@@ -140,6 +146,8 @@ function offer() {
   $("onward").hidden = !result;
   if (moves) {
     $("prompt").textContent = remark = turnText();
+    $("hint").ariaDisabled = false;
+    coach.prepare(state);
     for (const button of buttons) {
       const { legal, price, allIn, why } = moves[button.id];
       button.hidden = button.id in ANSWERS !== moves.accept.legal;
@@ -160,14 +168,9 @@ function offer() {
 /** Agents who play each other go on by themselves, unless the watcher has paused them. */
 function dealSoon() {
   const { version, phase } = state;
-  const toggle = () => {
-    paused = !paused;
-    dealSoon();
-  };
-  $("glance").replaceChildren(el("button", { onclick: toggle }, paused ? "Play on" : "Pause"));
-  setTimeout(() => {
-    const due = active && !paused && state.version === version && phase === "between";
-    if (due && !document.querySelector("dialog[open]")) send({ do: "deal" });
+  const timer = setInterval(() => {
+    if (!active || state.version !== version || phase !== "between") clearInterval(timer);
+    else if (!paused && !document.hidden && !document.querySelector("dialog[open]")) send({ do: "deal" });
   }, 400 + 2.5 * beat());
 }
 
@@ -177,10 +180,20 @@ function skip() {
 }
 
 $("skip").onclick = skip;
-$("stage").onclick = () => busy && skip();
+$("stage").onclick = ({ target, detail }) => {
+  if (busy) return detail < 2 && skip();
+  if (active && state.moves?.look.legal && target.closest(".own .cards")) $("look").click();
+};
+$("pause").onclick = () => {
+  paused = !paused;
+  $("pause").textContent = paused ? "Play on" : "Pause";
+};
 $("hint").onclick = async () => {
-  const gist = !busy && (await coach.hint(state));
+  if (busy || $("hint").ariaDisabled === "true") return;
+  $("hint").ariaDisabled = true;
+  const gist = await coach.hint(state);
   if (gist && !busy) $("prompt").textContent = remark = gist;
+  else $("hint").ariaDisabled = false;
 };
 $("next").onclick = () => (state.phase === "over" ? showSummary(state) : send({ do: "deal" }));
 $("leave").onclick = () => (state.phase === "over" ? showSummary(state) : $("leaving").showModal());

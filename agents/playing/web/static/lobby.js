@@ -6,6 +6,7 @@ const ABOUT = {
   mix: "a lively mix",
   pretrained: "pretrained: learnt by self-play",
   nash: "nash: the two-player solution",
+  adaptive: "adaptive: learns your habits",
   textbook: "textbook: plays by the guides",
   odds: "odds: weighs the pot odds",
   tight: "tight: waits for a pair",
@@ -25,18 +26,21 @@ const HOUSE_RULES = {
 const WORDS = { null: "no limit", true: "yes", false: "no", second: "second highest", ak47: "AK47" };
 
 const menu = await api("menu");
-const rules = Object.fromEntries(Object.keys(menu.offered).map((rule) => [rule, menu.rules[rule]]));
-const agents = [...menu.seated];
-let opponents = menu.rules.players - 1;
-let name = menu.name;
+const { chosen } = menu; // for the latest match, if there has been one
+const first = { ...menu.rules, ...chosen.rules };
+const rules = Object.fromEntries(Object.keys(menu.offered).map((rule) => [rule, first[rule]]));
+const agents = Object.assign([...menu.seated], chosen.agents);
+let opponents = chosen.agents ? chosen.agents.length - Boolean(chosen.watch) : first.players - 1;
+let name = chosen.name ?? menu.name;
 
 /** What the server needs to start a match. A watcher's own seat goes to one more agent. */
 export const choices = (watch) => ({ watch, name, rules, agents: agents.slice(0, opponents + watch) });
 
+export const describeChoices = async () => describeRules(await api("rules", rules));
+
 export function showLobby() {
   showScreen("lobby");
   $("progress").textContent = "";
-  describeRules(menu.rules);
   drawForm();
   $("start").focus();
 }
@@ -46,20 +50,20 @@ function label(rule, value) {
   return number(["pot_limit", "stake_limit"].includes(rule) ? value * menu.rules.boot : value);
 }
 
-function pills(title, values, chosen, text, choose) {
+function pills(title, values, current, text, choose) {
   const options = values.map((value) => {
     const onchange = () => choose(value);
     const input = el("input", { type: "radio", name: title, id: `${title}-${value}`, onchange });
-    input.checked = value === chosen;
+    input.checked = value === current;
     return el("label", input, el("span", capital(text(value))));
   });
   return el(".choice", { role: "radiogroup", "aria-label": title }, el("span", title), el(".pills", options));
 }
 
-function select(title, values, chosen, text, choose) {
+function select(title, values, current, text, choose) {
   const options = values.map((value) => el("option", text(value)));
   const node = el("select", { id: `choose-${title}` }, options);
-  node.selectedIndex = values.indexOf(chosen);
+  node.selectedIndex = values.indexOf(current);
   node.onchange = () => choose(values[node.selectedIndex]);
   return el("label", el("span", title), node);
 }

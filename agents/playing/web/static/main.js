@@ -2,7 +2,7 @@
 
 import { $, notify } from "./dom.js";
 import * as live from "./live.js";
-import { choices, showLobby } from "./lobby.js";
+import { choices, describeChoices, showLobby } from "./lobby.js";
 import * as replay from "./replay.js";
 
 async function route() {
@@ -59,7 +59,10 @@ $("file").onchange = async () => {
 };
 $("again").onclick = showLobby;
 $("notice").onclick = () => notify(null);
-$("open-rules").onclick = () => $("rules").showModal();
+$("open-rules").onclick = async () => {
+  if (document.body.dataset.screen === "lobby") await describeChoices();
+  $("rules").showModal();
+};
 for (const button of document.querySelectorAll("[data-key]")) {
   button.ariaKeyShortcuts = button.dataset.key;
 }

@@ -99,7 +99,7 @@ function drawSeat(frame, facts, seat) {
   parts.dealer.hidden = seat !== frame.dealer;
   const beats = seat === table.seat && frame.strength !== null && !result;
   parts.holds.replaceChildren(
-    facts.handName ? capital(facts.handName) : "",
+    facts.handName ? capital(facts.handName).replaceAll("-", "-\u2060") : "", // K-10-2 on one line
     beats ? el("small", ` beats ${Math.floor(100 * frame.strength)}% of hands`) : "",
   );
   parts.node.classList.toggle("turn", seat === frame.toAct);
@@ -117,7 +117,7 @@ function words({ move, result }, seat) {
     return seat === move.loser ? ["Lost sideshow", "pack"] : ["Won sideshow", "won"];
   }
   if (seat !== move?.seat || (seat === table.seat && move.action === "look")) return [];
-  if (move.action === "sideshow") return [`Sideshow, ${table.players[move.rival].name}?`, "sideshow"];
+  if (move.action === "sideshow") return ["Sideshow?", "sideshow"];
   return [capital(move.action) + (move.paid ? ` ${number(move.paid)}` : ""), move.action];
 }
 
@@ -205,5 +205,5 @@ export function tell(frames) {
     ...(result ? [el("li.outcome", result.text)] : []),
   ]);
   $("log").replaceChildren(...lines);
-  $("log").scrollTop = $("log").scrollHeight;
+  $("scroll").scrollTop = 0;
 }

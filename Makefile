@@ -35,6 +35,7 @@ benchmark: .venv-peers/installed
 	.venv-peers/bin/python benchmarks/solver.py --sizes
 	for part in speed players variance coverage; do \
 		.venv-peers/bin/python benchmarks/evaluation.py $$part || exit; done
+	for part in agreement speed; do .venv-peers/bin/python benchmarks/review.py $$part || exit; done
 
 .venv/installed: EXTRAS = train,report,render,web
 .venv-test/installed: EXTRAS = dev

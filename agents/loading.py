@@ -54,7 +54,7 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
     if is_import(text):
         return import_agent(text, given)
     if model_files(text):
-        return load_model(text, statistics)
+        return load_model(text, rules, statistics)
     raise ValueError(
         f"there is no agent {text!r}: give the folder of a run, module:object, a .zip,"
         f" a member of the population, or one of {', '.join([*BASELINES, *shipped.NAMES])}"

@@ -2,6 +2,7 @@
 
 # ruff: noqa: E402
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,21 @@ class Solver(DeepCFRSolver):  # type: ignore[misc]
         return super()._learn_advantage_network(player)
 
 
-class Trained:
-    """The game's information state tensor is the usual observation, so the network plays as is."""
+class Trained(tp.Player):
+    """The information state tensor has the hand's moves, which only a player is told."""
+
+    isolated = True  # it remembers nothing
 
     def __init__(self, network: torch.nn.Module) -> None:
         self.network = network
 
-    def probabilities(self, observation: NDArray[Any], action_mask: NDArray[Any]) -> NDArray[Any]:
-        weights = (self.network(torch.tensor(observation)).detach().numpy() + 1e-12) * action_mask
+    def sit(self, rules: tp.Rules, seat: int, seed: int) -> tp.Player:
+        return self
+
+    def act_many(self, players: Sequence[tp.Player], views: Sequence[tp.View]) -> NDArray[Any]:
+        tensors = torch.tensor(np.stack([tp.recall_observation(view) for view in views]))
+        masks = np.stack([view.action_mask for view in views])
+        weights = (self.network(tensors).detach().numpy() + 1e-12) * masks
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 

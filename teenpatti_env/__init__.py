@@ -8,6 +8,7 @@ import pettingzoo
 from .actions import Action, IllegalAction
 from .agent import Agent, sample_actions
 from .core.collector import Collector, Transitions
+from .core.recall import recall_fields, recall_observation
 from .core.tables import Tables
 from .core.turns import Turn
 from .core.view import Move, Outcome, Situation, View
@@ -58,6 +59,8 @@ __all__ = [
     "parallel_env",
     "parse_move",
     "raw_env",
+    "recall_fields",
+    "recall_observation",
     "sample_actions",
     "view_text",
 ]

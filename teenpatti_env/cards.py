@@ -37,7 +37,7 @@ def card_name(card: int) -> str:
 
 def card_names(cards: Iterable[int]) -> tuple[str, ...]:
     """The names, highest card first."""
-    return tuple(card_name(card) for card in sorted(cards, reverse=True))
+    return tuple(map(card_name, sorted(cards, reverse=True)))
 
 
 def parse_cards(cards: str | Iterable[str], unknown: bool = False) -> list[int]:

@@ -16,6 +16,7 @@ from ..loading import Name
 from . import rollouts
 from .beliefs import Beliefs, Numbers, Rivals, policy_of, rivals_of
 from .exact import ExactValues, is_small
+from .holdings import plays_by_bucket
 
 MOST_EFFORT = 1000
 Z = 1.96  # standard errors in half of a 95% interval
@@ -79,6 +80,14 @@ class Coach:
         if self.exact:
             return f"The rival plays as {names}, and the seat plays on as well as can be."
         return f"Rivals play as {names}, and the seat plays on as {name_of(self.adviser)} would."
+
+    def prepare(self) -> None:
+        """Load the compiled code and the tables that the first advice would wait for."""
+        env = tp.env(self.rules)
+        env.reset(seed=0)
+        quick = self.exact and plays_by_bucket(self.rivals[0])  # a user's bot may take minutes
+        coach = self if quick else Coach(self.rules, "tight", effort=0.01)
+        coach.advise(env.view(env.agent_selection))
 
     def advise(self, view: tp.View) -> Advice:
         """For the seat to act. The same view and seed always get the same advice."""

@@ -26,10 +26,10 @@ MOST_NODES = 5000  # heads_up has 4,042
 @lru_cache(maxsize=64)
 def is_small(rules: tp.Rules) -> bool:
     """Whether values are exact. With unlimited chips, each hand is a game of its own."""
-    if rules.chips is not None or unsolvable(replace(rules, hands=1)):
+    if rules.chips is not None or rules.reward != "chips" or unsolvable(replace(rules, hands=1)):
         return False
     size = measure(replace(rules, hands=1), MOST_NODES)
-    return size.complete and size.nodes <= MOST_NODES
+    return bool(size.complete and size.nodes <= MOST_NODES)
 
 
 @lru_cache(maxsize=2)

@@ -26,9 +26,9 @@ from ..policies.network import bucket_of
 from .beliefs import Beliefs, Numbers
 from .holdings import by_bucket, plays_by_bucket
 
-# Work is counted, not timed, so that a seed gives the same values anywhere. A unit is about a
-# microsecond of one core.
-WORK = 250_000
+# Work is counted, not timed, so that a seed gives the same values anywhere. A unit is one to
+# three microseconds of one core.
+WORK = 100_000
 _A_STEP, _A_MOVE, _A_ROLLOUT, _A_DRAW = 400, 0.5, 1.5, 0.6
 _A_QUESTION = {Baseline: 0.5, Uniform: 0.5, Bot: 40.0}
 _A_NETWORK = 6.0

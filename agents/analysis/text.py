@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import teenpatti_env as tp
 from teenpatti_env.rendering.ansi import aligned
-from teenpatti_env.text.phrases import with_symbols
+from teenpatti_env.text.phrases import seat_names, with_symbols
 
 from .advice import Advice
 from .reviews import Review, ReviewedMove
 
 _NO_SUCH_MOVE = "A rival made a move that its agent would never make, so trust these values less."
+_MOVES_TOLD = 8
 
 
 def advice_lines(advice: Advice) -> list[str]:
@@ -25,9 +27,9 @@ def advice_lines(advice: Advice) -> list[str]:
     ]
 
 
-def review_lines(review: Review, names: Sequence[str], count: int) -> list[str]:
+def review_lines(review: Review, history: tp.History, count: int) -> list[str]:
     """The result, the luck in it, and the `count` costliest decisions."""
-    mistakes = review.costliest()
+    mistakes, names = review.costliest(), seat_names(history.rules, history.names)
     lines = [
         f"{names[review.seat]} (seat {review.seat}): {_count(len(review.decisions), 'decision')},"
         f" {_count(len(mistakes), 'clear mistake')}.",
@@ -41,10 +43,26 @@ def review_lines(review: Review, names: Sequence[str], count: int) -> list[str]:
         )
     if review.unrecorded:
         hands = ", ".join(map(str, review.unrecorded))
-        lines.append(f"Its cards are not recorded in hand {hands}: only blind moves are valued.")
+        lines.append(
+            f"Its cards are not recorded in hand {hands}: only its blind moves are valued there,"
+            " and the whole result counts as play."
+        )
+    game = history.replay()
     for decision in mistakes[:count]:
-        lines += ["", _headline(decision), *(f"  {line}" for line in advice_lines(decision))]
+        moves = next(game.played(decision.hand - 1)).moves[: decision.move]
+        details = [*_betting(moves, names), *advice_lines(decision)]
+        lines += ["", _headline(decision), *(f"  {line}" for line in details)]
     return lines
+
+
+def _betting(moves: Sequence[tp.Move], names: Sequence[str]) -> list[str]:
+    told = [
+        f"{names[seat]} {action.name.lower()}"
+        + ("" if loser is None else f" ({names[loser]} lost)")
+        for seat, action, _, loser in moves[-_MOVES_TOLD:]
+    ]
+    earlier = ["..."] * (len(moves) > _MOVES_TOLD)
+    return [f"After: {', '.join(earlier + told)}"] if moves else []
 
 
 def _headline(decision: ReviewedMove) -> str:

@@ -54,6 +54,7 @@ class Dialogue:
     def _play(self) -> None:
         match, game = self._match, self._match.game
         say("Teen Patti, for chips only.", rules_text(game.rules), *_HOW, *self._news())
+        self._coach.prepare()
         while not match.over:
             action = self._ask() if game.seat == PERSON else match.agent_move()
             if action is None:

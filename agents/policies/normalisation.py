@@ -49,7 +49,7 @@ def normalisation_of(model: Path, data: dict[str, Any], statistics: Any) -> Norm
                 f" {model}+FILE, with the file that {_SAVED_BY[possible[0]]}"
             )
         return None
-    wrapper, normalisation = _read(statistics)
+    wrapper, normalisation = _read(statistics, data["observation_space"].shape)
     if wrapper not in possible:
         trained = f"under {possible[0]}" if possible[0] else "on observations as they come"
         given = f"are a {wrapper}'s" if wrapper else "leave observations as they are"
@@ -72,14 +72,14 @@ def _wrappers(data: dict[str, Any]) -> list[str | None]:
     if given is not None:
         return [_OTHER if original is None else _VEC]
     # `load` with an environment forgets `_last_obs`, and an untrained model never had one.
-    if original is None and space != vector_space():
+    if original is None and space != vector_space(*space.shape):
         return [_OTHER]
     return [_VEC, None] if under_vec else [None, _VEC]
 
 
 def _is_raw(observations: Floats) -> bool:
     """Whether flags are flags, and the table has a whole number of seats."""
-    seen = tp.fields(np.ascontiguousarray(observations, np.float32))
+    seen = tp.fields(np.asarray(observations)[..., : tp.OBSERVATION_SIZE])
     seats = seen.rules.players * MAX_PLAYERS
     return bool(
         np.isin(seen.cards, (0, 1)).all()
@@ -88,7 +88,7 @@ def _is_raw(observations: Floats) -> bool:
     )
 
 
-def _read(statistics: Any) -> tuple[str | None, Normalisation | None]:
+def _read(statistics: Any, shape: tuple[int, ...]) -> tuple[str | None, Normalisation | None]:
     """From a wrapper, Gymnasium's `obs_rms`, or a file with one of those pickled."""
     from stable_baselines3.common.vec_env import VecNormalize
 
@@ -110,6 +110,6 @@ def _read(statistics: Any) -> tuple[str | None, Normalisation | None]:
         epsilon, clip = getattr(found, "epsilon", _EPSILON), np.inf
         if not isinstance(moments, RunningMeanStd):
             raise ValueError(f"{source} is no VecNormalize, NormalizeObservation or its obs_rms")
-    if isinstance(moments, dict) or moments.mean.shape != (tp.OBSERVATION_SIZE,):
+    if isinstance(moments, dict) or moments.mean.shape != shape:
         raise ValueError(f"{source} holds the statistics of another environment")
     return wrapper, Normalisation(moments.mean.copy(), np.sqrt(moments.var + epsilon), clip)

@@ -1,7 +1,9 @@
 """A Stable-Baselines3 `.zip` as an agent. It is a pickle, so loading one runs its code."""
 
+import copy
 import re
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +13,16 @@ from numpy.typing import ArrayLike
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.checks import require
+from teenpatti_env.core.recall import recall_size
 from teenpatti_env.core.tables import Floats, Masks
+from teenpatti_env.rules import summary
 from teenpatti_env.spaces import substitutes
 
 from .checks import checked_batch
 from .normalisation import Normalisation, normalisation_of
 
 _NAME = re.compile(r"(.*\.zip)(?:\+(.+))?", re.IGNORECASE | re.DOTALL)
+_USUAL = (tp.OBSERVATION_SIZE,)
 
 
 class Sb3Model:
@@ -28,24 +33,73 @@ class Sb3Model:
         observation, action_mask = checked_batch(observation, action_mask)
         if self.normalisation:
             observation = self.normalisation(observation)
-        probabilities = self._probabilities(observation, action_mask)
-        # As in `TeenPatti-v0`, where a model that takes no mask was trained.
-        illegal = (probabilities * (action_mask == 0)).sum(axis=1)
-        probabilities *= action_mask != 0
-        probabilities[np.arange(len(probabilities)), substitutes(action_mask)] += illegal
-        return probabilities
+        return _made_legal(_probabilities(self.policy, observation, action_mask), action_mask)
 
-    def _probabilities(self, observation: Floats, action_mask: Masks) -> Floats:
+
+class Sb3Player(tp.Player):
+    """A model that is recurrent, or reads the observation with full recall."""
+
+    isolated = True  # its players share only the weights
+
+    def __init__(self, policy: Any, name: str, normalisation: Normalisation | None) -> None:
+        self.policy, self.name, self.normalisation = policy, name, normalisation
+        self._recalls = policy.observation_space.shape != _USUAL
+        self._memory: Floats | None = None
+        """The LSTM's hidden and cell states: `(2, layers, 1, size)`."""
+
+    def sit(self, rules: tp.Rules, seat: int, seed: int) -> "Sb3Player":
+        _check_spaces(self.name, self.policy.observation_space, self.policy.action_space, rules)
+        player = copy.copy(self)
+        player._memory = None
+        return player
+
+    def act_many(self, players: Sequence["Sb3Player"], views: Sequence[tp.View]) -> Floats:
+        vectors = [tp.recall_observation(v) if self._recalls else v.observation for v in views]
+        observation, masks = np.stack(vectors), np.stack([view.action_mask for view in views])
+        if self.normalisation:
+            observation = self.normalisation(observation)
+        if _is_recurrent(self.policy):
+            return _made_legal(self._remembering(players, observation), masks)
+        return _made_legal(_probabilities(self.policy, observation, masks), masks)
+
+    def _remembering(self, players: Sequence["Sb3Player"], observation: Floats) -> Floats:
         import torch
-        from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-        if not hasattr(self.policy, "get_distribution"):  # DQN, its kin and ARS play greedily
-            best = self.policy.predict(observation, deterministic=True)[0]
-            return np.array(best[:, None] == np.arange(ACTIONS), np.float32)
-        masks = [action_mask != 0] if isinstance(self.policy, MaskableActorCriticPolicy) else []
+        blank = np.zeros((2, *self.policy.lstm_hidden_state_shape), np.float32)
+        before = [blank if each._memory is None else each._memory for each in players]
+        states, no_resets = torch.from_numpy(np.concatenate(before, 2)), torch.zeros(len(players))
         with torch.no_grad():
-            answer = self.policy.get_distribution(torch.from_numpy(observation), *masks)
-            return np.array(answer.distribution.probs.numpy(), np.float32)
+            question = torch.from_numpy(observation), tuple(states), no_resets
+            answer, after = self.policy.get_distribution(*question)
+        memories = np.split(torch.stack(after).numpy(), len(players), axis=2)
+        for player, memory in zip(players, memories, strict=True):
+            player._memory = memory.copy()  # a view would keep the whole batch alive
+        return np.array(answer.distribution.probs.numpy(), np.float32)
+
+
+def _is_recurrent(policy: Any) -> bool:
+    return hasattr(policy, "lstm_actor")
+
+
+def _probabilities(policy: Any, observation: Floats, action_mask: Masks) -> Floats:
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+
+    if not hasattr(policy, "get_distribution"):  # DQN, its kin and ARS play greedily
+        best = policy.predict(observation, deterministic=True)[0]
+        return np.array(best[:, None] == np.arange(ACTIONS), np.float32)
+    masks = [action_mask != 0] if isinstance(policy, MaskableActorCriticPolicy) else []
+    with torch.no_grad():
+        answer = policy.get_distribution(torch.from_numpy(observation), *masks)
+        return np.array(answer.distribution.probs.numpy(), np.float32)
+
+
+def _made_legal(probabilities: Floats, action_mask: Masks) -> Floats:
+    """As in `TeenPatti-v0`, where a model that takes no mask was trained."""
+    illegal = (probabilities * (action_mask == 0)).sum(axis=1)
+    probabilities *= action_mask != 0
+    probabilities[np.arange(len(probabilities)), substitutes(action_mask)] += illegal
+    return probabilities
 
 
 def model_files(name: str) -> list[Path]:
@@ -54,7 +108,7 @@ def model_files(name: str) -> list[Path]:
     return [Path(part) for part in found.groups() if part] if found else []
 
 
-def load_model(name: str, statistics: Any = None) -> Sb3Model:
+def load_model(name: str, rules: tp.Rules, statistics: Any = None) -> Sb3Model | Sb3Player:
     """Only the policy is built: a whole model would allocate buffers and reseed NumPy."""
     path, *named = model_files(name)
     if named and statistics is not None:
@@ -73,33 +127,33 @@ def load_model(name: str, statistics: Any = None) -> Sb3Model:
         spaces = data["observation_space"], data["action_space"]
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{path} is not a Stable-Baselines3 model: {error!r:.200}") from error
-    _check_spaces(path, *spaces)
+    _check_spaces(path, *spaces, rules)
     try:
         schedule = [] if issubclass(data["policy_class"], ARSPolicy) else [_no_learning]
         policy = data["policy_class"](*spaces, *schedule, **data["policy_kwargs"])
         policy.load_state_dict(weights)
     except Exception as error:  # the policy's class may be the user's own
         raise ValueError(f"the policy in {path} cannot be rebuilt: {error!r:.200}") from error
-    if hasattr(policy, "lstm_actor"):
-        raise ValueError(f"{path} is recurrent, and an agent may keep no memory between calls")
     policy.set_training_mode(False)
-    return Sb3Model(policy, name, normalisation_of(path, data, named[0] if named else statistics))
+    kind = Sb3Player if _is_recurrent(policy) or spaces[0].shape != _USUAL else Sb3Model
+    return kind(policy, name, normalisation_of(path, data, named[0] if named else statistics))
 
 
-def _check_spaces(path: Path, observations: Any, actions: Any) -> None:
+def _check_spaces(path: Path | str, observations: Any, actions: Any, rules: tp.Rules) -> None:
     shape, size = observations.shape or (), tp.OBSERVATION_SIZE
     our_actions = getattr(actions, "n", None) == ACTIONS
-    if our_actions and shape == (size,):
+    if our_actions and shape in (_USUAL, (recall_size(rules),)):
         return
     if our_actions and shape and shape[-1] % size == 0 and np.prod(shape) > size:
         raise ValueError(
             f"{path} was trained on stacks of {np.prod(shape) // size} frames,"
-            " and an agent may keep no memory between calls"
+            " which only a Player of your own can give it"
         )
     raise ValueError(
         f"{path} does not fit TeenPatti-v0: its spaces differ. It has observations of shape"
         f" {shape or type(observations).__name__} and actions {actions},"
-        f" not ({size},) and Discrete({ACTIONS})"
+        f" not Discrete({ACTIONS}) and ({size},), or ({recall_size(rules)},) with full recall"
+        f" under the rules {summary(rules)}"
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..actions import ACTIONS, IllegalAction
 from ..checks import ResetNeeded, require
 from ..envs.aec import TeenPattiEnv
-from ..spaces import ONLY_CHAAL, ActionSpace, substitutes, vector_space
+from ..spaces import ONLY_CHAAL, ActionSpace, substitutes
 
 require("ray.rllib", "rllib")
 from ray.rllib.env.multi_agent_env import MultiAgentEnv  # noqa: E402
@@ -35,12 +35,15 @@ class TeenPattiMultiAgentEnv(MultiAgentEnv):  # type: ignore[misc]
         settings = dict(config or {})
         self._env = self._real = TeenPattiEnv(**settings)
         # The pre-check ignores masks, and its seed would make all copies deal the same cards.
-        self._spare = TeenPattiEnv(self._real.rules)
+        self._spare = TeenPattiEnv(
+            self._real.rules, observation=settings.get("observation", "full")
+        )
         self.rules, self.render_mode = self._real.rules, self._real.render_mode
         self.possible_agents = self._real.possible_agents
         self.agents = self.possible_agents.copy()
         mask = gymnasium.spaces.Box(0, 1, (ACTIONS,), np.float32)
-        space = gymnasium.spaces.Dict({"observations": vector_space(), "action_mask": mask})
+        vector = self._real.observation_spaces[self.agents[0]]["observation"]
+        space = gymnasium.spaces.Dict({"observations": vector, "action_mask": mask})
         self.observation_spaces = dict.fromkeys(self.possible_agents, space)
         self.action_spaces = {agent: ActionSpace() for agent in self.possible_agents}
         self._acting: str | None = None

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..checks import require
+from ..core.stepper import Observations
 from ..core.tables import Flags, Floats, Masks, Rows
 from ..envs.opponents import Opponents
 from ..envs.single_seat import Options, SingleSeat
@@ -44,11 +45,12 @@ class TeenPattiVecEnv(VecEnv):
         on_illegal: OnIllegal = "substitute",
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        observation: Observations = "full",
         **overrides: Any,
     ) -> None:
         self.rules, record = resolve(rules, overrides), render_mode is not None
         self._tables = SingleSeat(
-            count, self.rules, opponents, on_illegal, seed, max_episode_steps, record
+            count, self.rules, opponents, on_illegal, seed, max_episode_steps, record, observation
         )
         self._envs = SubEnvs(self._tables, render_mode)
         self._next_seed: Seed = None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agent import ask, sample_actions
+from ..engine.batches import observe_at
 from ..engine.table import SITTING_OUT
 from ..player import AnyAgent, Player, Tally, added, seated
 from .players import SeatedPlayers
@@ -109,7 +110,8 @@ class Seating:
         for number in np.flatnonzero(np.bincount(acting)).tolist():
             its_turn = acting == number
             its_rows = rows[its_turn]
-            seats, observation, mask = self.tables.observe_at(its_rows, check=False)
+            # Agents read the full observation, whichever the tables give their caller.
+            seats, observation, mask = observe_at(self.tables.records, its_rows)
             if isinstance(agent := self._agents[number], Player):
                 probabilities = self._seated(its_rows).probabilities(agent, its_rows, seats, mask)
             else:

@@ -12,10 +12,11 @@ from ..engine.fields import OBSERVATION_SIZE
 from ..engine.ranking import ranking
 from ..engine.setup import Records
 from ..rules import Rules
+from .recall import recall_size
 from .threads import MAX_THREADS, share
 from .turns import Rows
 
-Observations = Literal["full", "compact"]
+Observations = Literal["full", "compact", "recall"]
 
 _TABLES_A_THREAD = 512  # fewer are stepped sooner than another thread wakes
 
@@ -32,6 +33,8 @@ class Stepper:
         if observation == "compact":
             places = compact_places(rules)
             self.size, self._plan = len(places), copy_plan(places)
+        elif observation == "recall":  # `Recall` adds to what the engine writes
+            self.size = recall_size(rules)
 
     def __call__(
         self,

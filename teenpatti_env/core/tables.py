@@ -28,6 +28,7 @@ from .arguments import (
 )
 from .game import Game
 from .rebuild import tables_like
+from .recall import Recall
 from .redeal import place_deals, redeal_tables
 from .state import states
 from .stepper import Observations, Stepper
@@ -59,7 +60,8 @@ class Tables:
     A table's cards depend only on the seed, its index and how many hands it has dealt. With
     `autoreset=False` a table whose episode has ended waits, with a mask of zeros, to be reset.
     With `reuse=True`, `reset` and `step` write into the same arrays every time.
-    `observation="compact"` keeps only the `compact_places`. No result depends on `threads`.
+    `observation="compact"` keeps only the `compact_places`, and `"recall"` adds the
+    `recall_fields`. No result depends on `threads`.
     """
 
     def __init__(
@@ -81,6 +83,7 @@ class Tables:
         self._stepper = Stepper(self.rules, observation, threads)
         self.observation = observation
         self.observation_size = self._stepper.size
+        self._recall = Recall(count, self.rules) if observation == "recall" else None
         self._reused: Turn | None = None
         self._records = new_tables(count, self.rules, seed)
         self._fixed = np.zeros((count, 0, cards_in_deal(self.rules)), np.int8)
@@ -192,7 +195,10 @@ class Tables:
         vars(taken).update(vars(self))
         taken._records, taken._fixed = take(self._records, rows), self._fixed[rows]
         taken._all, taken._followed, taken._reused = np.arange(len(rows)), {}, None
-        taken.episodes = self.episodes[rows]
+        taken.episodes, taken._recall = (
+            self.episodes[rows],
+            self._recall and self._recall.take(rows),
+        )
         return taken
 
     def redealt(self, seats: ArrayLike | None = None, seed: Seed = None) -> "Tables":
@@ -326,6 +332,8 @@ class Tables:
             batches.deal_with_stacks(self._records, rows, stacks, ranking, self._fixed)
         self.started = True
         self.episodes[rows] += 1
+        if self._recall:
+            self._recall.restart(rows)
         for row, games in self._followed.items():
             if row in rows:
                 games.append(self._game(row))
@@ -348,7 +356,12 @@ class Tables:
             raise IllegalAction(where + refusal(self._records, row, int(moves[wrong])))
 
     def _step(self, rows: Rows, moves: Rows, out: tuple[Any, ...], chosen: bool = False) -> None:
-        self._stepper(self._records, rows, moves, self._fixed, self.autoreset, chosen, out)
+        step = self._records, rows, moves, self._fixed, self.autoreset, chosen
+        if self._recall:
+            with self._recall.stepping(self._records, rows, moves, out) as usual:
+                self._stepper(*step, usual)
+        else:
+            self._stepper(*step, out)
 
     def _record(self, rows: Rows, moves: Rows) -> None:
         for row, games in self._followed.items():

@@ -6,13 +6,15 @@ thousands of them alive together keep the garbage collector busier than the work
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import repeat
+from math import prod
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..actions import ACTIONS, Action
-from ..cards import NO_CARD, card_name, card_names
+from ..cards import DECK, NO_CARD, card_name, card_names
 from ..engine import table as codes
 from ..engine.batches import observe_at
 from ..engine.compiling import entry_point
@@ -26,6 +28,7 @@ from ..variants import VARIANTS
 from .view import CardNames, Ending, Move, Outcome, Status, View
 
 Moves = tuple[Move, ...]
+T = TypeVar("T")
 
 _STATUSES: dict[int, Status] = {
     codes.SITTING_OUT: "sitting out",
@@ -39,6 +42,7 @@ _ENDINGS: dict[int, Ending] = {
     codes.FORCED_SHOW: "forced show",
 }
 _LOOK, _RAISE = Action.LOOK, Action.RAISE
+_NAMES = [*map(card_name, range(DECK)), None]  # the last is NO_CARD's
 _ENDED = ("the hand has ended",) * ACTIONS
 _WAITING = ("it is another player's turn",) * ACTIONS
 
@@ -52,34 +56,40 @@ class OpenHand(NamedTuple):
     turn_up: int
     paid: tuple[int, ...]
     won: tuple[int, ...]
-    status: tuple[int, ...]
-    knows: tuple[int, ...]
     percentile: tuple[float, ...]
-    cards: tuple[tuple[int, ...], ...]
+    status: bytes
+    knows: bytes
+    cards: bytes
+    """`size` for each seat."""
+    size: int
 
     def known(self, seat: int, open_cards: bool = False) -> dict[int, CardNames]:
         if open_cards:
             seats = tuple(n for n, status in enumerate(self.status) if status != codes.SITTING_OUT)
         else:
             seats = _bits(self.knows[seat])
-        return {other: _names(self.cards[other]) for other in seats} if seats else {}
+        known, size = {}, self.size
+        for other in seats:
+            known[other] = _names(self.cards[other * size : other * size + size])
+        return known
 
     def outcome(self, seat: int, moves: Moves, open_cards: bool = False) -> Outcome | None:
         if not self.ending:
             return None
         known = self.known(seat, open_cards)
         showing = () if self.ending == codes.ALL_PACKED else (codes.BETTING, codes.ALL_IN)
-        return Outcome(
-            ending=_ENDINGS[self.ending],
-            dealer=self.dealer,
-            pot=self.pot,
-            won=self.won,
-            net=self.net,
-            shown={other: own for other, own in known.items() if self.status[other] in showing},
-            known=known,
-            turn_up=_turn_up(self.turn_up),
-            moves=moves,
-        )
+        fields = {
+            "ending": _ENDINGS[self.ending],
+            "dealer": self.dealer,
+            "pot": self.pot,
+            "won": self.won,
+            "net": self.net,
+            "shown": {other: own for other, own in known.items() if self.status[other] in showing},
+            "known": known,
+            "turn_up": _NAMES[self.turn_up],
+            "moves": moves,
+        }
+        return _made(Outcome, fields)
 
     @property
     def net(self) -> tuple[int, ...]:
@@ -87,7 +97,9 @@ class OpenHand(NamedTuple):
 
     @property
     def deal(self) -> str:
-        return deal_text([list(own) for own in self.cards], self.turn_up)
+        return deal_text(
+            np.frombuffer(self.cards, np.int8).reshape(-1, self.size).tolist(), self.turn_up
+        )
 
 
 def each_row(*arrays: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
@@ -97,11 +109,12 @@ def each_row(*arrays: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
 
 def open_hands(records: Records, rules: Rules) -> Iterator[OpenHand]:
     """From an array of `HAND` records."""
-    hand, seats = columns(records, Hand), slice(rules.players)
+    hand, seats, size = columns(records, Hand), slice(rules.players), VARIANTS[rules.variant].cards
     whole = hand.pot, hand.dealer, hand.ending, hand.turn_up
-    by_seat = hand.paid, hand.won, hand.status, hand.knows, hand.percentile
-    cards = hand.cards[:, seats, : VARIANTS[rules.variant].cards]
-    return map(OpenHand._make, each_row(*whole, *(each[:, seats] for each in by_seat), cards))
+    numbers = (each[:, seats] for each in (hand.paid, hand.won, hand.percentile))
+    small = hand.status[:, seats], hand.knows[:, seats], hand.cards[:, seats, :size]
+    rows = each_row(*whole, *numbers, *map(_packed, small), np.full(len(records), size))
+    return map(tuple.__new__, repeat(OpenHand), rows)
 
 
 @lru_cache(maxsize=4096)
@@ -155,7 +168,7 @@ def views(
             "objections": reasons,
             "_observation": observation.tobytes(),  # a row would lead to the other tables' rows
         }
-        yield _view(hand, rules, seat, open_cards, gained, fields)
+        yield _view(hand, rules, seat, hand.known(seat, open_cards), gained, fields)
 
 
 def ending(
@@ -168,26 +181,36 @@ def ending(
     open_cards: bool = False,
 ) -> View:
     """The table as a hand left it. `gained` includes that hand."""
-    looked = [each.seat for each in moves if each.action == _LOOK]
+    stake, seen, outcome = (
+        rules.boot,
+        [False] * rules.players,
+        hand.outcome(seat, moves, open_cards),
+    )
+    assert outcome
+    for mover, action, _, _ in moves:
+        if action is _LOOK:
+            seen[mover] = True
+        elif action is _RAISE:
+            stake *= 2
     fields = {
-        "stake": rules.boot << [each.action for each in moves].count(_RAISE),
-        "seen": tuple(map(looked.__contains__, range(rules.players))),
+        "stake": stake,
+        "seen": tuple(seen),
         "legal": (),
         "prices": (0,) * ACTIONS,
         "to_act": None,
         "hand": number,
         "history": moves,
-        "last_hand": hand.outcome(seat, moves, open_cards),
+        "last_hand": outcome,
         "objections": _ENDED,
     }
-    return _view(hand, rules, seat, open_cards, gained, fields)
+    return _view(hand, rules, seat, outcome.known.copy(), gained, fields)
 
 
 def recollection(hand: OpenHand, seat: int, moves: Moves) -> str:
     """One line with all that a seat has seen of a hand. The moves say when it saw which cards."""
     parts = [f"dealer {hand.dealer}"]
     if hand.turn_up != NO_CARD:
-        parts.append(f"turn-up {_turn_up(hand.turn_up)}")
+        parts.append(f"turn-up {_NAMES[hand.turn_up]}")
     parts += [f"{other} holds {' '.join(cards)}" for other, cards in hand.known(seat).items()]
     for each in moves:
         lost = "" if each.loser is None else f" ({each.loser} loses)"
@@ -198,21 +221,32 @@ def recollection(hand: OpenHand, seat: int, moves: Moves) -> str:
 
 
 def _rows(array: NDArray[Any]) -> Any:
-    if array.ndim == 3:
-        return each_row(*array.swapaxes(0, 1))
     return array.tolist() if array.ndim == 1 else zip(*array.T.tolist(), strict=True)
+
+
+def _packed(small: NDArray[np.int8]) -> NDArray[np.void]:
+    """Each row as one `bytes`, which is quicker to make than a tuple."""
+    width = prod(small.shape[1:])
+    return np.ascontiguousarray(small).reshape(-1, width).view((np.void, width))[:, 0]
+
+
+def _made(kind: type[T], fields: dict[str, Any]) -> T:
+    """A frozen dataclass's own constructor takes several times as long."""
+    made = object.__new__(kind)
+    object.__setattr__(made, "__dict__", fields)
+    return made
 
 
 def _view(
     hand: OpenHand,
     rules: Rules,
     seat: int,
-    open_cards: bool,
+    known: dict[int, CardNames],
     gained: tuple[int, ...],
     fields: dict[str, Any],
 ) -> View:
     """A view from the hand's record, and `fields` for the rest."""
-    known, chips = hand.known(seat, open_cards), None
+    chips = None
     if rules.chips:
         pairs = zip(gained, hand.paid, strict=True)
         chips = tuple(rules.chips + gain - (0 if hand.ending else paid) for gain, paid in pairs)
@@ -221,7 +255,7 @@ def _view(
         "seat": seat,
         "cards": known.get(seat),
         "strength": hand.percentile[seat] if seat in known else None,
-        "turn_up": _turn_up(hand.turn_up),
+        "turn_up": _NAMES[hand.turn_up],
         "pot": hand.pot,
         "dealer": hand.dealer,
         "chips": chips,
@@ -230,9 +264,8 @@ def _view(
         "winnings": gained,
         "known": known,
     }
-    view = object.__new__(View)  # a frozen dataclass's own constructor takes several times as long
-    object.__setattr__(view, "__dict__", of_the_hand | fields)
-    return view
+    of_the_hand |= fields
+    return _made(View, of_the_hand)
 
 
 @entry_point
@@ -254,7 +287,7 @@ def _rulings(objections: int) -> tuple[tuple[Action, ...], tuple[str | None, ...
 
 
 @lru_cache(maxsize=4096)
-def _statuses(status: tuple[int, ...]) -> tuple[Status, ...]:
+def _statuses(status: bytes) -> tuple[Status, ...]:
     return tuple(_STATUSES[code] for code in status)
 
 
@@ -264,9 +297,5 @@ def _bits(bits: int) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _names(cards: tuple[int, ...]) -> CardNames:
+def _names(cards: bytes) -> CardNames:
     return card_names(cards)
-
-
-def _turn_up(card: int) -> str | None:
-    return None if card == NO_CARD else card_name(card)

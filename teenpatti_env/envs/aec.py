@@ -11,8 +11,11 @@ from pettingzoo import AECEnv
 from ..actions import ACTIONS, IllegalAction
 from ..checks import ResetNeeded, option
 from ..core.game import Game, action_number
+from ..core.recall import recall_observation
 from ..core.state import STATE_SIZE
+from ..core.stepper import Observations, Stepper
 from ..core.view import View
+from ..engine.compact import compact_places
 from ..rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..rules import Rules, playable, resolve
 from ..seeds import Seed
@@ -42,6 +45,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         render_mode: str | None = None,
         render_seat: int | None = None,
         on_illegal: OnIllegal = "raise",
+        observation: Observations = "full",
         **overrides: Any,
     ) -> None:
         super().__init__()
@@ -49,6 +53,8 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         self.render_mode = render_mode
         self._renderer = Renderer(self.rules, render_mode, render_seat)
         self._substitution = Substitution(on_illegal)
+        self._observation, size = observation, Stepper(self.rules, observation, 1).size
+        self._places = compact_places(self.rules) if observation == "compact" else None
         self._game = Game(self.rules)
         self._started = False
         self._infos: Infos | None = None
@@ -56,7 +62,9 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: ActionSpace() for agent in self.possible_agents}
-        self.observation_spaces = {agent: _observation_space() for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: _observation_space(size) for agent in self.possible_agents
+        }
         self.state_space = vector_space(STATE_SIZE)
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
@@ -144,6 +152,10 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observed:
         observation, action_mask = self.game.observe(self._seat(agent))
+        if self._observation == "recall":
+            observation = recall_observation(self.view(agent))
+        elif self._places is not None:
+            observation = observation[self._places]
         return {"observation": observation, "action_mask": action_mask}
 
     def view(self, agent: str) -> View:
@@ -194,9 +206,9 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
         return {"illegal_action": self._illegal[agent]}
 
 
-def _observation_space() -> gymnasium.spaces.Dict:
+def _observation_space(size: int) -> gymnasium.spaces.Dict:
     mask = gymnasium.spaces.Box(0, 1, (ACTIONS,), np.int8)
-    return gymnasium.spaces.Dict({"observation": vector_space(), "action_mask": mask})
+    return gymnasium.spaces.Dict({"observation": vector_space(size), "action_mask": mask})
 
 
 def env(rules: Rules | str | None = None, **settings: Any) -> TeenPattiEnv:

@@ -8,6 +8,7 @@ from gymnasium.vector import VectorEnv
 
 from ..checks import whole_number
 from ..core.game import action_number
+from ..core.stepper import Observations
 from ..core.tables import Floats
 from ..rules import Rules, resolve
 from ..spaces import ActionSpace, OnIllegal, vector_space
@@ -28,10 +29,13 @@ class SingleSeatEnv(SubEnv, gymnasium.Env[Floats, Any]):
         opponents: Opponents = "textbook",
         render_mode: str | None = None,
         on_illegal: OnIllegal = "substitute",
+        observation: Observations = "full",
         **overrides: Any,
     ) -> None:
-        table = SingleSeat(1, resolve(rules, overrides), opponents, on_illegal, record=True)
-        super().__init__(table, 0, render_mode, (vector_space(), ActionSpace()))
+        rules = resolve(rules, overrides)
+        table = SingleSeat(1, rules, opponents, on_illegal, record=True, observation=observation)
+        spaces = vector_space(table.tables.observation_size), ActionSpace()
+        super().__init__(table, 0, render_mode, spaces)
         self._seeded_from: np.random.Generator | None = None
 
     def reset(

@@ -10,6 +10,7 @@ from ..actions import ACTIONS, Action, IllegalAction
 from ..checks import ResetNeeded, indices, option, whole_number, whole_numbers
 from ..core.game import Game
 from ..core.seating import Seating
+from ..core.stepper import Observations
 from ..core.tables import Flags, Floats, Masks, Rows, Tables
 from ..engine.calls import refusal
 from ..engine.deals import parse_deals
@@ -47,8 +48,9 @@ class SingleSeat:
         seed: Seed = None,
         max_episode_steps: int | None = None,
         record: bool = False,
+        observation: Observations = "full",
     ) -> None:
-        self.tables = Tables(count, rules, autoreset=False)
+        self.tables = Tables(count, rules, autoreset=False, observation=observation)
         self.record = record
         self.games: dict[int, Game] = {}
         self._max_steps = np.inf

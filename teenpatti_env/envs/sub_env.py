@@ -19,7 +19,7 @@ from .opponents import Opponents
 from .single_seat import SingleSeat
 
 # Setting one of these would change what is read back, and nothing else.
-_FIXED = {*FIELDS, "rules", "render_mode", "on_illegal", "max_episode_steps", "game"}
+_FIXED = {*FIELDS, "rules", "render_mode", "on_illegal", "max_episode_steps", "game", "observation"}
 
 
 def metadata() -> dict[str, Any]:
@@ -81,7 +81,7 @@ class SubEnvs:
     """A `SubEnv` for each table, made when it is first asked for."""
 
     def __init__(self, tables: SingleSeat, render_mode: str | None) -> None:
-        self.spaces = vector_space(), ActionSpace()
+        self.spaces = vector_space(tables.tables.observation_size), ActionSpace()
         self._tables, self._render_mode = tables, render_mode
         self._made = {0: SubEnv(tables, 0, render_mode, self.spaces)}  # checks the mode now
 

@@ -9,6 +9,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ..checks import ResetNeeded, one_of, option, whole_number
+from ..core.stepper import Observations
 from ..core.tables import Flags, Floats, Rows
 from ..rules import Rules, resolve
 from ..spaces import OnIllegal
@@ -39,6 +40,7 @@ class SingleSeatVectorEnv(VectorEnv):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,
+        observation: Observations = "full",
         **overrides: Any,
     ) -> None:
         one_of("autoreset_mode", getattr(autoreset_mode, "value", autoreset_mode), _MODES)
@@ -51,6 +53,7 @@ class SingleSeatVectorEnv(VectorEnv):
             on_illegal,
             max_episode_steps=max_episode_steps,
             record=render_mode is not None,
+            observation=observation,
         )
         self._envs = SubEnvs(self._tables, render_mode)
         self._seeded_from: np.random.Generator | None = None

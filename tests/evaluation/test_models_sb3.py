@@ -190,12 +190,55 @@ def test_statistics_reach_workers_and_a_repeat_checks_them(tmp_path, capsys):
     assert "has changed" in "".join(capsys.readouterr())
 
 
+@pytest.mark.parametrize(("observation", "normalised"), [("full", False), ("recall", True)])
+def test_a_recurrent_model_remembers_each_seats_episode_as_predict_does(
+    tmp_path, observation, normalised
+):
+    rules, rng = tp.Rules(players=3, hands=3, pot_limit=16), np.random.default_rng(0)
+    env = VecNormalize(TeenPattiVecEnv(2, rules, observation=observation), norm_obs=normalised)
+    lstm = {"lstm_hidden_size": 8, "n_lstm_layers": 2}
+    model = RecurrentPPO(
+        "MlpLstmPolicy", env, n_steps=8, batch_size=16, n_epochs=1, policy_kwargs=lstm, seed=0
+    )
+    model.learn(8).policy.action_net.weight.data *= 1000  # so that the memory shows
+    model.save(path := tmp_path / "model.zip")
+    agent = pickle.loads(pickle.dumps(load(path, rules, statistics=env)))
+
+    tables = [tp.env(rules, observation=observation) for _ in range(2)]
+    for seed, each in enumerate(tables):
+        each.reset(seed)
+    players = {(each, seat): agent.sit(rules, seat, 0) for each in tables for seat in range(3)}
+    states, blank = {}, np.zeros((2, 2, 1, 8), np.float32)
+    while playing := [each for each in tables if not each.game.over]:
+        seats = [(each, each.game.seat) for each in playing]
+        answers = agent.act_many([players[s] for s in seats], [t.game.view(s) for t, s in seats])
+        for each, seat, answer in zip(playing, seats, answers, strict=True):
+            vector, mask = each.last()[0].values()
+            vector, state = env.normalize_obs(vector[None]), states.get(seat, blank)
+            question = torch.tensor(vector), tuple(map(torch.tensor, state)), torch.zeros(1)
+            own = model.policy.get_distribution(*question)[0].distribution.probs.detach()[0]
+            states[seat] = model.predict(vector, states.get(seat))[1]
+            kept = (mask != 0) & (np.arange(8) != substitute(mask))
+            np.testing.assert_allclose(answer[kept], own.numpy()[kept], atol=1e-4)
+            each.step(eager_actions(mask[None], rng)[0])
+    assert evaluate(agent, ODDS, rules, deals=4).duplicate
+
+
+def test_a_model_that_reads_the_recall_observation_needs_rules_of_its_size(tmp_path, capsys):
+    rules = tp.Rules(pot_limit=16)
+    path = trained(tmp_path, TeenPattiVecEnv(1, rules, observation="recall"))[1]
+    flags = "--against", "odds", "--deals", 10
+    assert "odds" in command(capsys, "evaluate", path, *flags, "--pot-limit", 16)
+    assert "with full recall under the rules standard" in refusal(capsys, "evaluate", path, *flags)
+    with pytest.raises(ValueError, match="with full recall under the rules standard"):
+        evaluate(load(path, rules), ODDS, "standard", deals=10)
+
+
 def test_other_zips_are_refused(tmp_path, capsys):
     assert "its spaces differ" in refusal(
         capsys, "evaluate", saved(tmp_path, PPO, "CartPole-v1")[1]
     )
-    path = saved(tmp_path, RecurrentPPO, policy="MlpLstmPolicy")[1]
-    assert "recurrent" in refusal(capsys, "evaluate", path)
+    path = tmp_path / "model.zip"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("notes.txt", "")
     assert "not a Stable-Baselines3 model" in refusal(capsys, "evaluate", path)

@@ -12,6 +12,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 # What each example needs, and the extra that brings it.
 NEEDS = {
     "sb3_maskable_ppo": ("sb3_contrib", "train"),
+    "sb3_recurrent_ppo": ("sb3_contrib", "train"),
     "sb3_ppo": ("stable_baselines3", "train"),
     "sb3_dqn": ("stable_baselines3", "train"),
     "torchrl_ppo": ("torchrl", "torchrl"),
@@ -19,7 +20,7 @@ NEEDS = {
     "openspiel_deep_cfr": ("open_spiel.python.pytorch.deep_cfr", "openspiel"),
     "rllib_selfplay": ("ray.rllib", "rllib"),
 }
-RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "own_learner"}
+RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "own_learner", "search_player"}
 
 
 @pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")

@@ -68,7 +68,7 @@ def test_minus_one_means_none_and_bad_parameters_are_named():
 
 @pytest.mark.parametrize("rules", TABLES)
 def test_every_seat_sees_and_is_paid_what_it_would_in_the_aec_environment(rules):
-    game, env, rng = load_game(rules), tp.env(rules), np.random.default_rng(0)
+    game, env, rng = load_game(rules), tp.env(rules, observation="recall"), np.random.default_rng(0)
     size = 4 if rules.variant == "best_of_four" else 3
     width = rules.players * size + (rules.variant == "joker")
     for _ in range(10):
@@ -87,11 +87,21 @@ def test_every_seat_sees_and_is_paid_what_it_would_in_the_aec_environment(rules)
                     env.agent_selection
                 )
                 assert state.information_state_tensor() == seen["observation"].tolist()
+                assert state.observation_tensor() == env.game.observe(env.game.seat)[0].tolist()
                 assert state.legal_actions_mask() == seen["action_mask"].tolist()
                 env.step(action)
                 earned += list(env.rewards.values())
         assert env.game.over and env.game.hands_ended == len(deals)
         assert end.returns() == pytest.approx(earned)
+
+
+def test_the_information_state_tensor_can_be_the_usual_observation():
+    game = pyspiel.load_game("python_teenpatti(observation=full)")
+    for same in (game, pickle.loads(pickle.dumps(game)), load_game(observation="full")):
+        state = first_decision(same)
+        assert state.information_state_tensor() == state.observation_tensor()
+    with pytest.raises(ValueError, match="observation must be"):
+        load_game(observation="compact")
 
 
 def test_chance_reaches_every_deal_once_and_all_are_equally_likely():
@@ -163,7 +173,8 @@ def test_nfsp_trains_on_rewards_that_are_each_seats_own_winnings():
     env = rl_environment.Environment(load_game(players=2, pot_limit=8))
     env.seed(0)
     settings = {"batch_size": 4, "min_buffer_size_to_learn": 4, "learn_every": 4}
-    agents = [nfsp.NFSP(seat, tp.OBSERVATION_SIZE, 8, [8], 99, 0.5, **settings) for seat in (0, 1)]
+    (size,) = env.observation_spec()["info_state"]
+    agents = [nfsp.NFSP(seat, size, 8, [8], 99, 0.5, **settings) for seat in (0, 1)]
     for _ in range(30):
         step = env.reset()
         while not step.last():

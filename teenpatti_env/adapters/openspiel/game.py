@@ -7,6 +7,7 @@ import pyspiel
 
 from ...actions import ACTIONS
 from ...cards import DECK
+from ...checks import one_of
 from ...core.game import Game
 from ...rules import MAX_PLAYERS, Rules, cards_in_deal, playable, resolve
 from .observer import Observer
@@ -18,12 +19,13 @@ _OPTIONAL = ("pot_limit", "stake_limit", "blind_limit", "chips")
 _LARGEST = 2**31 - 1
 
 
-def _parameters(rules: Rules) -> dict[str, Any]:
+def _parameters(rules: Rules, observation: str = "recall") -> dict[str, Any]:
     parameters = {name: NONE if value is None else value for name, value in asdict(rules).items()}
     for name in _OPTIONAL:
         if parameters[name] > _LARGEST:
             raise ValueError(f"{name} must be at most {_LARGEST:,} in OpenSpiel")
-    return parameters | {"variant": NINES if rules.variant == "999" else rules.variant}
+    variant = NINES if rules.variant == "999" else rules.variant
+    return parameters | {"variant": variant, "observation": observation}
 
 
 def _rules(parameters: dict[str, Any]) -> Rules:
@@ -72,12 +74,18 @@ def _bounds(rules: Rules) -> Any:
 
 
 class TeenPattiGame(pyspiel.Game):  # type: ignore[misc]
-    """Its parameters are the fields of `Rules`, with -1 for None."""
+    """Its parameters are the fields of `Rules`, with -1 for None, and `observation`.
+
+    That is the information state tensor: `"recall"`, or `"full"` for the usual observation.
+    """
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        self.rules = playable(_rules(params or {}))
+        settings = dict(params or {})
+        self.observation = settings.pop("observation", "recall")
+        one_of("observation", self.observation, ("recall", "full"))
+        self.rules = playable(_rules(settings))
         self._undealt = Game(self.rules, 0)  # shared: every clone starts as a new initial state
-        super().__init__(GAME_TYPE, _bounds(self.rules), _parameters(self.rules))
+        super().__init__(GAME_TYPE, _bounds(self.rules), _parameters(self.rules, self.observation))
 
     def new_initial_state(self) -> TeenPattiState:
         return TeenPattiState(self, self._undealt)
@@ -86,12 +94,16 @@ class TeenPattiGame(pyspiel.Game):  # type: ignore[misc]
         """None for any kind but what is public with one seat's private information."""
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         one_seat = kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        return Observer(kind, params) if one_seat else None
+        recall = kind.perfect_recall and self.observation == "recall"
+        return Observer(kind, params, self.rules, recall) if one_seat else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_game, (self.rules,)  # OpenSpiel's own pickling would drop `rules`
+        # OpenSpiel's own pickling would drop `rules`.
+        return TeenPattiGame, (_parameters(self.rules, self.observation),)
 
 
-def load_game(rules: Rules | str | None = None, **overrides: Any) -> TeenPattiGame:
+def load_game(
+    rules: Rules | str | None = None, *, observation: str = "recall", **overrides: Any
+) -> TeenPattiGame:
     """`pyspiel.load_game("python_teenpatti")` from `Rules` or a preset's name."""
-    return TeenPattiGame(_parameters(resolve(rules, overrides)))
+    return TeenPattiGame(_parameters(resolve(rules, overrides), observation))

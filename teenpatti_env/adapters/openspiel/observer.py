@@ -4,22 +4,29 @@ from typing import Any
 
 import numpy as np
 
+from ...core.recall import recall_fields, recall_observation, recall_size
 from ...engine.fields import OBSERVATION_SIZE
+from ...rules import Rules
 from .state import TeenPattiState
 
 
 class Observer:
-    """Tensors are the usual observation, so a network trained here plays anywhere."""
+    """The tensor is the usual observation, or with `recall` the one with full recall."""
 
-    def __init__(self, kind: Any, params: Any) -> None:
+    def __init__(self, kind: Any, params: Any, rules: Rules, recall: bool) -> None:
         if params:
             raise ValueError(f"the observer takes no parameters, not {params}")
-        self._recalls = kind.perfect_recall
-        self.tensor = np.zeros(OBSERVATION_SIZE, np.float32)
-        self.dict = {"observation": self.tensor}
+        self._recalls, self._tensor_recalls = kind.perfect_recall, recall
+        self.tensor = np.zeros(recall_size(rules) if recall else OBSERVATION_SIZE, np.float32)
+        self.dict = recall_fields(self.tensor, rules) if recall else {"observation": self.tensor}
 
     def set_from(self, state: TeenPattiState, player: int) -> None:
-        self.tensor[:] = 0 if state.is_chance_node() else state.engine.observe(player)[0]
+        if state.is_chance_node():
+            self.tensor[:] = 0
+        elif self._tensor_recalls:
+            self.tensor[:] = recall_observation(state.engine.view(player))
+        else:
+            self.tensor[:] = state.engine.observe(player)[0]
 
     def string_from(self, state: TeenPattiState, player: int) -> str:
         seat, *hands = state.engine.information_state(player).split("\n")

@@ -1,0 +1,140 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import teenpatti_env as tp
+from teenpatti_agents.analysis import Coach, review
+
+from ..evaluation.helpers import ODDS, SMALL, refusal
+from ..game.helpers import play_at_random, started
+from ..playing.helpers import HAND, run
+from .test_beliefs import Smooth
+
+SAMPLE = Path(__file__).parents[1] / "data" / "review_v1.json"
+KINGS = "Ks Kh 7c | Qs Jh 9d | 8c 4d 2h"
+
+
+def history(deals, moves, **rules):
+    return tp.History.of(started(deals, moves, **rules).game)
+
+
+def test_packing_kings_against_two_blind_players_is_a_costly_mistake():
+    found = review(history([KINGS], "look pack pack", players=3), seat=0)
+    worst = found.costliest()[0]
+    assert (worst.hand, worst.move, worst.played, worst.cards) == (1, 1, "pack", ("Ks", "Kh", "7c"))
+    assert worst.cost == worst.values[worst.best] > 2
+    assert worst.best_hand == pytest.approx(0.9**2, abs=0.03)  # kings beat nine hands in ten
+    assert found.result == -1 == pytest.approx(found.luck + found.expected)
+
+
+def test_a_cost_within_noise_is_no_mistake():
+    env = started(hands=6)
+    play_at_random(env, np.random.default_rng(0))
+    found = review(tp.History.of(env.game), 0, Smooth(), effort=0.01)
+    noise = [each for each in found.decisions if 0 < each.cost <= each.cost_error]
+    assert noise and found.costliest()
+    assert not any(each.mistake for each in noise)
+    costs = [each.cost for each in found.costliest()]
+    assert costs == sorted(costs, reverse=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("chips", [None, 100_000])  # exact values, and estimated ones
+def test_luck_is_zero_on_average_and_explains_most_of_a_hands_result(chips):
+    rules = tp.Rules(players=2, pot_limit=12, ranks=5, hands=80, chips=chips)
+    env, rng = started(rules=rules), np.random.default_rng(0)
+    while not env.game.over:
+        question = [each[None] for each in env.game.observe(env.game.seat)]
+        agent = Smooth() if env.game.seat else ODDS
+        env.step(int(tp.sample_actions(agent.probabilities(*question), rng)[0]))
+    found = review(tp.History.of(env.game), 0, Smooth(), ODDS, effort=0.01)
+    luck, play = np.array([(hand.luck, hand.expected) for hand in found.hands]).T
+    assert found.exact == (chips is None)
+    assert found.result == env.game.view(0).winnings[0] / 10
+    assert stats.ttest_1samp(luck, 0).pvalue > 0.002
+    assert play.var() < luck.var() / 4
+
+
+def test_only_the_chosen_hands_are_reviewed_and_as_they_are_in_the_whole():
+    played = history(None, "chaal show " * 3 + "chaal", players=2, hands=5, chips=500)
+    coach = Coach(played.rules, ODDS, effort=0.01)
+    whole, part = review(played, 1, coach), review(played, 1, coach, first=2, last=2)
+    assert [each.hand for each in whole.decisions] == [1, 2, 3, 4]
+    assert [each.hand for each in whole.hands] == [1, 2, 3]  # the fourth has not ended
+    assert (part.decisions, part.hands) == (whole.decisions[1:2], whole.hands[1:2])
+
+
+def test_a_home_game_with_unknown_cards_is_reviewed_as_far_as_it_can_be(tmp_path, capsys):
+    (file := tmp_path / "home.toml").write_text(
+        'version = 1\n[rules]\nplayers = 2\n[[hands]]\ndeal = "Ks Kh 7c | ?? ?? ??"\n'
+        'actions = ["look", "raise", "look", "pack"]\n'
+    )
+    known, unknown = (review(file, seat, ODDS, effort=0.01) for seat in (0, 1))
+    assert ([each.played for each in known.decisions], known.unrecorded) == (["look", "raise"], ())
+    assert ([each.played for each in unknown.decisions], unknown.unrecorded) == (["look"], (1,))
+    assert "not recorded in hand 1" in run(capsys, "review", file, "--seat", 1)[1]
+
+
+def test_the_command_prints_the_costliest_decisions_and_the_luck(tmp_path, capsys):
+    played = history([KINGS], "chaal chaal chaal look pack pack", players=3)
+    played.save(file := tmp_path / "kings.toml")
+    status, out, _ = run(capsys, "review", file, "--top", 1)
+    assert (status, out.count("was best")) == (0, 1)
+    assert "Hand 1, move 5, with K♠ K♥ 7♣, pot 6 boots: pack cost" in out
+    assert "After: player_0 chaal, player_1 chaal, player_2 chaal, player_0 look" in out
+    assert "Result of 1 hand: -2.00 boots, of which luck" in out
+    assert "Rivals play as pretrained, and the seat plays on as pretrained would." in out
+
+
+def test_under_rules_with_no_pretrained_agent_the_rivals_are_odds(tmp_path, capsys):
+    history(None, "pack pack pack", variant="muflis").save(file := tmp_path / "low.toml")
+    assert "Rivals play as odds" in run(capsys, "review", file, "--effort", 0.01)[1]
+
+
+def assert_holds(now, stored):
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            assert_holds(now[key], value)
+    elif isinstance(stored, list):
+        for pair in zip(now, stored, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == (pytest.approx(stored, abs=1e-4) if isinstance(stored, float) else stored)
+
+
+def test_the_json_still_holds_all_that_version_1_did(tmp_path, capsys):
+    played = history(["As Ah Jd | Ks Qh Td"], "look raise look chaal pack", rules=SMALL)
+    played.save(file := tmp_path / "hand.toml")
+    run(capsys, "review", file, "--against", "random", "--json", tmp_path / "review.json")
+    stored = json.loads(SAMPLE.read_text())
+    assert_holds(json.loads((tmp_path / "review.json").read_text()), stored)
+    last = stored["decisions"][-1]
+    assert (last["hand"], last["played"], last["values"]["pack"]) == (1, "pack", 0)
+    assert last["cost"] == max(last["values"].values()) > 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--seat", 4], "seat"),
+        (["--first", 2], "first"),
+        (["--against", "odds", "tight"], "one for each of 3 rivals"),
+        (["--against", "nobody"], "no agent 'nobody'"),
+        (["--effort", 0], "effort"),
+        (["--json", HAND], "would replace the history"),
+    ],
+)
+def test_a_bad_flag_is_named(capsys, flags, cause):
+    assert cause in refusal(capsys, "review", HAND, *flags)
+
+
+def test_a_hint_shows_the_values_of_the_review(tmp_path, capsys):
+    flags = "--against", "odds", "--seed", 0, "--save", (file := tmp_path / "match.toml")
+    out = run(capsys, "play", *flags, typed=["hint", "pack", "quit"])[1]
+    first = review(file, 0, "odds", last=1).decisions[0]
+    assert f"Chance of holding the best hand: {first.best_hand:.0%}" in out
+    for move in ("look", "chaal", "raise"):
+        assert f"{first.values[move]:+.2f} +/- {first.errors[move]:.2f}" in out

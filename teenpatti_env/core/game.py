@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from ..actions import ACTIONS, Action, IllegalAction
 from ..checks import whole_number
-from ..engine import batches, calls
+from ..engine import calls
 from ..engine.calls import refusal
 from ..engine.deals import Deals, parse_deals
 from ..engine.ranking import ranking
-from ..engine.records import columns
+from ..engine.records import bytes_of, columns
 from ..engine.setup import Records, new_tables, take
-from ..engine.table import HAND, TABLE, Table
+from ..engine.table import HAND, NOBODY, TABLE, Table
 from ..rules import MAX_PLAYERS, Rules
 from ..seeds import Seed, seed_sequence
 from . import view_builder
@@ -29,6 +29,10 @@ from .view_builder import Moves, OpenHand
 _ONLY_ROW = np.zeros(1, np.int64)
 _ACCEPT = int(Action.ACCEPT)
 _SEATS = [np.array([seat], np.int64) for seat in range(MAX_PLAYERS)]
+_HAND, _FIXED_DEALS = bytes_of(TABLE, "hand"), bytes_of(TABLE, "fixed_deals")
+_OBSERVATION, _MASK, _PAID, _REWARDS = (
+    bytes_of(calls.REPORT, name) for name in ("observation", "mask", "paid", "rewards")
+)
 
 
 @dataclass(frozen=True)
@@ -74,35 +78,34 @@ class Game:
         self._fixed = fixed
         self._fixed_deals[0] = len(fixed)
         self._log, self._earlier = [], []
-        self.over = False
-        self.seat = calls.deal_one(self._records, True, self._ranking, fixed)
+        self.over, self._observed = False, NOBODY
+        self.seat = calls.deal_one(self._bytes, True, self._ranking, fixed)
 
     def step(self, action: Any) -> list[float] | None:
         """Play for the seat to act. Returns every seat's reward if that ended a hand."""
         if type(action) is not int or not 0 <= action < ACTIONS:
             action = action_number(action)
-        following, paid = calls.play_one(self._records, action)
+        following = self._observed = calls.step_one(self._bytes, action, self._report)
         if following == calls.REFUSED:
             raise IllegalAction(refusal(self._records, 0, action))
         loser = None
         if action == _ACCEPT:
             beaten_by = columns(self._records[0], Table).hand.beaten_by
             loser = view_builder.sideshow_loser(beaten_by, self._log[-1].seat, self.seat)
-        self._log.append(view_builder.move(self.seat, action, paid, loser))
+        self._log.append(view_builder.move(self.seat, action, self._paid[0], loser))
         if following >= 0:
             self.seat = following
             return None
         while following == calls.HAND_ENDED:
             self._earlier.append((self._hand.tobytes(), tuple(self._log)))
             self._log = []
-            following = calls.deal_one(self._records, False, self._ranking, self._fixed)
+            following = calls.deal_one(self._bytes, False, self._ranking, self._fixed)
         if following == calls.EPISODE_ENDED:
             self.over = True
         else:
             self.seat = following
-        rewards = np.empty(self.rules.players)
-        calls.reward_one(self._records, rewards)
-        paid_out: list[float] = rewards.tolist()
+        calls.reward_one(self._bytes, self._report)
+        paid_out: list[float] = self._rewards.tolist()
         return paid_out
 
     @property
@@ -115,8 +118,9 @@ class Game:
 
     def observe(self, seat: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """A seat's observation and action mask."""
-        _, observations, masks = batches.observe_at(self._records, _ONLY_ROW, _SEATS[seat])
-        return observations[0], masks[0]
+        if seat != self._observed:
+            self._observed = calls.step_one(self._bytes, calls.OBSERVE + seat, self._report)
+        return self._observation.copy(), self._mask.copy()
 
     def view(self, seat: int, open_cards: bool = False) -> View:
         """What a seat knows; with `open_cards`, as if every hand lay face up."""
@@ -181,10 +185,16 @@ class Game:
         return whole_number("seat", seat, 0, self.rules.players - 1)
 
     def _adopt(self, records: Records) -> None:
-        self._records = records
-        self._fixed_deals = columns(records, Table).fixed_deals
-        start = TABLE.fields["hand"][1]  # type: ignore[index]
-        self._hand = records.view(np.uint8)[start : start + HAND.itemsize]
+        self._records, self._bytes = records, records.view(np.uint8)
+        self._fixed_deals = memoryview(self._bytes[_FIXED_DEALS].view(np.int32))
+        self._hand = self._bytes[_HAND]
+        report = self._report = np.empty(calls.REPORT.itemsize, np.uint8)
+        self._observation = report[_OBSERVATION].view(np.float32)
+        self._mask = report[_MASK].view(np.int8)
+        self._paid = memoryview(report[_PAID].view(np.int64))  # gives an int, and quickly
+        self._rewards = report[_REWARDS].view(np.float64)[: self.rules.players]
+        self._observed = NOBODY
+        """The seat whose observation is in the report, if this is not negative."""
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         game = object.__new__(type(self))
@@ -193,9 +203,13 @@ class Game:
         return game
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = ("_ranking", "_hand", "_fixed_deals")
-        kept = {name: value for name, value in vars(self).items() if name not in derived}
-        return kept | {"_records": self._records.tobytes()}
+        derived = np.ndarray | memoryview
+        kept = {name: value for name, value in vars(self).items() if not isinstance(value, derived)}
+        return kept | {
+            "_records": self._records.tobytes(),
+            "_fixed": self._fixed,
+            "_no_deals": self._no_deals,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _ranking=ranking(state["rules"]))

@@ -58,7 +58,7 @@ def _dealt(view: View) -> Records:
     # Only this hand's deal is read, so the rows before it are never given memory.
     deals = np.empty((view.hand, len(deal)), np.int8)
     deals[-1] = deal
-    calls.deal_one(records, False, ranking(rules), deals)
+    calls.deal_one(records.view(np.uint8), False, ranking(rules), deals)
     table.fixed_deals = 0
     if view.last_hand and not ended:
         _recall(records["last_hand"], view.last_hand, view.seat, rules)
@@ -78,11 +78,12 @@ def _deal(known: Mapping[int, CardNames], turn_up: str | None, rules: Rules) -> 
 
 def _replay(records: Records, moves: Sequence[Move]) -> None:
     strength = columns(records, Table).hand.strength[0]
+    report = np.empty(calls.REPORT.itemsize, np.uint8)
     for number, move in enumerate(moves, 1):
         if move.loser is not None:  # whatever the stand-in cards say
             strength[move.loser] = -1
         if records["seat"][0] != move.seat or (
-            calls.play_one(records, int(move.action))[0] == calls.REFUSED
+            calls.step_one(records.view(np.uint8), int(move.action), report) == calls.REFUSED
         ):
             raise ValueError(f"move {number} of this view's history breaks its rules")
 

@@ -1,5 +1,6 @@
 """The one call into the engine that moves and observes many tables, on as many threads as asked."""
 
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -36,7 +37,7 @@ class Stepper:
         elif observation == "recall":  # `Recall` adds to what the engine writes
             self.size = recall_size(rules)
 
-    def __call__(
+    def run(
         self,
         records: Records,
         rows: Rows,
@@ -48,15 +49,15 @@ class Stepper:
     ) -> None:
         """See `step_many`. `out` has a `Turn`'s arrays."""
         arguments = records, rows, actions, self.ranking, fixed, autoreset, self._plan, chosen, *out
-
-        def work(start: int, stop: int) -> None:
-            step_many(start, stop, np.empty(OBSERVATION_SIZE, np.float32), *arguments)
-
-        threads = min(self._threads, len(rows) // _TABLES_A_THREAD)
-        if threads > 1:
-            share(work, len(rows), threads)
+        count = len(rows)
+        if self._threads > 1 and count >= 2 * _TABLES_A_THREAD:
+            share(partial(_step, arguments), count, min(self._threads, count // _TABLES_A_THREAD))
         else:
-            work(0, len(rows))
+            _step(arguments, 0, count)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Stepper, self._settings  # the ranking is large, and cached
+
+
+def _step(arguments: tuple[Any, ...], start: int, stop: int) -> None:
+    step_many(start, stop, np.empty(OBSERVATION_SIZE, np.float32), *arguments)

@@ -41,7 +41,7 @@ from .turns import (
     Played,
     Rows,
     Turn,
-    checked_turn,
+    Turns,
     empty_observed,
     empty_played,
 )
@@ -79,12 +79,11 @@ class Tables:
         count = whole_number("the number of tables", count, 1, MAX_TABLES)
         self.rules = playable(resolve(rules, overrides))
         self.autoreset = bool(autoreset)
-        self.reuse = bool(reuse)
         self._stepper = Stepper(self.rules, observation, threads)
         self.observation = observation
         self.observation_size = self._stepper.size
         self._recall = Recall(count, self.rules) if observation == "recall" else None
-        self._reused: Turn | None = None
+        self._turns = Turns(count, self.observation_size, self.rules.players, bool(reuse))
         self._records = new_tables(count, self.rules, seed)
         self._fixed = np.zeros((count, 0, cards_in_deal(self.rules)), np.int8)
         self._all = np.arange(count)
@@ -130,7 +129,10 @@ class Tables:
 
         `deals` has an entry for each table that is reset: a deal, or a list of its first deals.
         """
-        rows, turn = self._all if where is None else marked_rows(where, len(self)), self._turn(out)
+        rows, turn = (
+            self._all if where is None else marked_rows(where, len(self)),
+            self._turns.next(out),
+        )
         if where is not None:
             self._check_started()
         fixed = None if deals is None else deals_by_table(deals, len(rows), self.rules)
@@ -148,7 +150,7 @@ class Tables:
         `out` is a `Turn` of the caller's arrays, to be filled instead.
         """
         self._check_started()
-        rows, turn = self._all, self._turn(out)
+        rows, turn = self._all, self._turns.next(out)
         moves = everywhere = action_numbers(actions, len(rows))
         if where is not None:
             rows = marked_rows(where, len(self))
@@ -194,11 +196,9 @@ class Tables:
         taken = object.__new__(type(self))
         vars(taken).update(vars(self))
         taken._records, taken._fixed = take(self._records, rows), self._fixed[rows]
-        taken._all, taken._followed, taken._reused = np.arange(len(rows)), {}, None
-        taken.episodes, taken._recall = (
-            self.episodes[rows],
-            self._recall and self._recall.take(rows),
-        )
+        taken._all, taken._followed = np.arange(len(rows)), {}
+        taken._turns, taken.episodes = self._turns.like(len(rows)), self.episodes[rows]
+        taken._recall = self._recall and self._recall.take(rows)
         return taken
 
     def redealt(self, seats: ArrayLike | None = None, seed: Seed = None) -> "Tables":
@@ -338,16 +338,6 @@ class Tables:
             if row in rows:
                 games.append(self._game(row))
 
-    def _turn(self, out: Turn | None) -> Turn:
-        if out is None and self._reused:
-            return self._reused
-        count, size, players = len(self), self.observation_size, self.rules.players
-        if out is not None:
-            return checked_turn(out, count, size, players)
-        turn = Turn(*empty_observed(count, size), *empty_played(count, players))
-        self._reused = turn if self.reuse else None
-        return turn
-
     def _check_legal(self, rows: Rows, moves: Rows) -> None:
         wrong = batches.first_illegal(self._records, rows, moves)
         if wrong >= 0:
@@ -359,9 +349,9 @@ class Tables:
         step = self._records, rows, moves, self._fixed, self.autoreset, chosen
         if self._recall:
             with self._recall.stepping(self._records, rows, moves, out) as usual:
-                self._stepper(*step, usual)
+                self._stepper.run(*step, usual)
         else:
-            self._stepper(*step, out)
+            self._stepper.run(*step, out)
 
     def _record(self, rows: Rows, moves: Rows) -> None:
         for row, games in self._followed.items():
@@ -384,7 +374,10 @@ class Tables:
             raise ResetNeeded
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_records": self._records.tobytes(), "_reused": None}
+        return vars(self) | {
+            "_records": self._records.tobytes(),
+            "_turns": self._turns.like(len(self)),
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -4,24 +4,29 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 
 MAX_THREADS = 256
 
 
 def share(work: Callable[[int, int], None], count: int, threads: int) -> None:
     """Call `work(start, stop)` on equal parts of `range(count)`, the first in this thread."""
-    bounds = [count * part // threads for part in range(threads + 1)]
-    others = [
-        _pool(os.getpid()).submit(work, *bounds[part : part + 2]) for part in range(1, threads)
-    ]
+    own, *parts = pairwise(count * part // threads for part in range(threads + 1))
+    others = [_pool(threads - 1).submit(work, *part) for part in parts]
     try:
-        work(*bounds[:2])
-    finally:
-        for other in others:
-            other.result()
+        work(*own)
+    finally:  # even after an interrupt, no table is left a step behind
+        for part, other in zip(parts, others, strict=True):
+            if other.cancel():  # its thread has not had a core yet
+                work(*part)
+            else:
+                other.result()
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process: a forked child has its parent's pool, but none of the threads."""
-    return ThreadPoolExecutor(MAX_THREADS, "teenpatti")
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, "teenpatti")
+
+
+if hasattr(os, "register_at_fork"):  # a child would have the pools, but none of their threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from ..actions import ACTIONS
@@ -12,14 +13,18 @@ from .compiling import entry_point, inlined
 from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
 from .fields import OBSERVATION, OBSERVATION_SIZE
 from .memory import as_record, clear, prefetch
-from .observing import observe, write_mask
+from .observing import blank, blank_again, observe, write_mask
+from .records import bytes_of
 from .setup import Records
 from .table import TABLE, Table, seats
 
 WAIT = -1  # in place of an action: this table does not move
 
-_AHEAD = 3  # tables, fetched from memory while the present one is stepped
-_IN_PLAY: int = TABLE.fields["last_hand"][1]  # type: ignore[index]  # the bytes that a step reads
+# Tables are stepped a block at a time: all move, then those that must deal, then all are observed.
+# Meanwhile the memory that comes next is fetched.
+_BLOCK = 16
+_TABLE_BYTES = bytes_of(TABLE, "last_hand").start  # most steps read no further
+_OBSERVATION_BYTES = OBSERVATION.itemsize
 
 
 @entry_point
@@ -78,35 +83,43 @@ def step_many(
     Empty `actions` or `observers` skip that half. Observers are the seats to act, unless `chosen`.
     With a `plan`, the observation is built in `full`, and only some of its places are kept.
     """
-    for place in range(start, stop):
-        prefetch(tables[rows[min(place + _AHEAD, stop - 1)]], _IN_PLAY)
-        row = rows[place]
-        table = tables[row]
-        if len(actions):
-            hand_ended[place], terminated[place] = _play(
-                table, actions[place], ranking, fixed[row], autoreset, rewards[place]
-            )
-        if len(observers):
-            seat = observers[place] = observers[place] if chosen else table.seat
-            built = full if len(plan) else observations[place]
-            observe(table, seat & 7, as_record(built, OBSERVATION))
-            write_mask(table, seat & 7, masks[place])
+    if len(plan) and stop > start:
+        blank(tables[rows[start]], as_record(full, OBSERVATION))
+    for first in range(start, stop, _BLOCK):
+        last = min(first + _BLOCK, stop)
+        ended = 0  # a bit for each table of the block
+        for place in range(first, min(last, len(actions))):
+            table, moves = tables[rows[place]], actions[place] != WAIT
+            if len(observers):
+                prefetch(as_record(observations[place], OBSERVATION), _OBSERVATION_BYTES)
+            if moves:
+                move(table, actions[place])
+            hand_ended[place], terminated[place] = moves & (table.hand.ending != 0), False
+            ended |= hand_ended[place] << place - first
+            for seat in seats(table):
+                rewards[place, seat] = 0
+        while ended:
+            place, ended = first + trailing_zeros(ended), ended & ended - 1
+            table, deals = tables[rows[place]], fixed[rows[place]]
+            terminated[place] = _deal_on(table, ranking, deals, autoreset, rewards[place])
+        for place in range(first, min(last, len(observers))):
+            prefetch(tables[rows[min(place + _BLOCK, stop - 1)]], _TABLE_BYTES)
+            table = tables[rows[place]]
+            seat = observers[place] = (observers[place] if chosen else table.seat) & 7
+            view = as_record(full if len(plan) else observations[place], OBSERVATION)
+            if len(plan):
+                blank_again(view)
+            else:
+                blank(table, view)
+            observe(table, seat, view)
+            write_mask(table, seat, masks[place])
             if len(plan):
                 select(full, plan, observations[place])
 
 
 @inlined
-def _play(
-    table: Table, action: int, ranking: Any, fixed: Any, autoreset: bool, rewards: Any
-) -> tuple[bool, bool]:
-    """Play on to the next decision. Returns whether a hand ended, and whether the episode did."""
-    for seat in seats(table):
-        rewards[seat] = 0
-    if action == WAIT:
-        return False, False
-    move(table, action)
-    if not table.hand.ending:
-        return False, False
+def _deal_on(table: Table, ranking: Any, fixed: Any, autoreset: bool, rewards: Any) -> bool:
+    """From the end of a hand to the next decision. Returns whether the episode ended."""
     terminated = False
     while table.hand.ending:
         finish_hand(table)
@@ -120,7 +133,7 @@ def _play(
         start_hand(table, ranking, fixed)
     if not terminated:
         hand_out_rewards(table, rewards)
-    return True, terminated
+    return terminated
 
 
 @entry_point
@@ -128,8 +141,10 @@ def observe_many(
     tables: Sequence[Table], rows: Any, observers: Any, observations: Any, masks: Any
 ) -> None:
     for place, row in enumerate(rows):
-        observe(tables[row], observers[place] & 7, as_record(observations[place], OBSERVATION))
-        write_mask(tables[row], observers[place] & 7, masks[place])
+        view, seat = as_record(observations[place], OBSERVATION), observers[place] & 7
+        blank(tables[row], view)
+        observe(tables[row], seat, view)
+        write_mask(tables[row], seat, masks[place])
 
 
 def observe_at(

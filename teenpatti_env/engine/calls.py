@@ -1,40 +1,69 @@
-"""What Python calls for one table, which comes as an array of records all the same."""
+"""What Python calls for one table."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
+
+import numpy as np
 
 from ..actions import ACTIONS, Action
+from ..rules import MAX_PLAYERS
 from . import legality
 from .compiling import entry_point
 from .episode import finish_hand, hand_out_rewards, move, seat_players, start_hand
+from .fields import Observation
 from .legality import REASONS, Objection
-from .memory import clear
-from .records import columns
+from .memory import as_record, clear
+from .observing import blank, observe, write_mask
+from .records import Stored, columns, dtype_of
 from .setup import Records
-from .table import Table
+from .table import TABLE, Chips, Table
 
 # What these calls return in place of the next seat.
 HAND_ENDED, EPISODE_ENDED, REFUSED = -1, -2, -3
+OBSERVE = ACTIONS
+
+
+class Report:
+    """What the calls for one table leave for Python."""
+
+    observation: Observation
+    mask: Annotated[Any, Stored(np.int8, (ACTIONS,))]
+    paid: Chips
+    rewards: Annotated[Any, Stored(np.float64, (MAX_PLAYERS,))]
+
+
+REPORT = dtype_of(Report)
 
 
 @entry_point
-def play_one(tables: Sequence[Table], action: int) -> tuple[int, int]:
-    """Play an action, stopping at the end of the hand. Returns what is next and the chips paid."""
-    table = tables[0]
-    if not table.legal >> action & 1:
-        return REFUSED, 0
-    pot = table.hand.pot
-    move(table, action)
-    if not table.hand.ending:
-        return table.seat, table.hand.pot - pot
-    finish_hand(table)
-    return EPISODE_ENDED if table.over else HAND_ENDED, table.hand.pot - pot
+def step_one(table_bytes: Any, action: int, report_bytes: Any) -> int:
+    """Play an action, stopping at the end of the hand, and observe the seat that is then to act.
+
+    `OBSERVE + seat` only observes that seat. Returns what is next. The records come as bytes,
+    which Numba takes in much sooner.
+    """
+    table: Table = as_record(table_bytes, TABLE)
+    report: Report = as_record(report_bytes, REPORT)
+    seat = action - OBSERVE
+    if action < OBSERVE:
+        if not table.legal >> action & 1:
+            return REFUSED
+        pot = table.hand.pot
+        move(table, action)
+        report.paid, seat = table.hand.pot - pot, table.seat
+        if table.hand.ending:
+            finish_hand(table)
+            return EPISODE_ENDED if table.over else HAND_ENDED
+    blank(table, report.observation)
+    observe(table, seat & 7, report.observation)
+    write_mask(table, seat & 7, report.mask)
+    return seat
 
 
 @entry_point
-def deal_one(tables: Sequence[Table], first: bool, ranking: Any, fixed: Any) -> int:
+def deal_one(table_bytes: Any, first: bool, ranking: Any, fixed: Any) -> int:
     """Start the next hand, or an episode's first. Returns what is next."""
-    table = tables[0]
+    table: Table = as_record(table_bytes, TABLE)
     if first:
         clear(table.last_hand)
         seat_players(table)
@@ -47,8 +76,8 @@ def deal_one(tables: Sequence[Table], first: bool, ranking: Any, fixed: Any) -> 
 
 
 @entry_point
-def reward_one(tables: Sequence[Table], rewards: Any) -> None:
-    hand_out_rewards(tables[0], rewards)
+def reward_one(table_bytes: Any, report_bytes: Any) -> None:
+    hand_out_rewards(as_record(table_bytes, TABLE), as_record(report_bytes, REPORT).rewards)
 
 
 @entry_point

@@ -11,6 +11,8 @@ from .compiling import inlined
 from .fields import OBSERVATION_SIZE, ObservedRules, fields
 from .memory import PIECE, copy_piece
 
+_SINGLY = PIECE - 1
+
 
 def compact_places(rules: Rules | str | None = None, **overrides: Any) -> NDArray[np.int64]:
     """Where the compact observation's numbers are in the full one, in rising order.
@@ -48,7 +50,7 @@ def copy_plan(places: NDArray[np.int64]) -> NDArray[np.int64]:
     Each row moves a whole piece, and the next overwrites what it took too much. A piece would
     overrun the end, so the last rows move one number each.
     """
-    starts, to, singly = [], 0, len(places) - PIECE + 1
+    starts, to, singly = [], 0, len(places) - _SINGLY
     while to < singly:
         starts.append(to)
         to += int((places[to : to + PIECE] == places[to] + np.arange(PIECE)).sum())
@@ -58,8 +60,8 @@ def copy_plan(places: NDArray[np.int64]) -> NDArray[np.int64]:
 
 @inlined
 def select(full: Any, plan: Any, compact: Any) -> None:
-    pieces = len(plan) - PIECE + 1
+    pieces = len(plan) - _SINGLY
     for step in range(pieces):
         copy_piece(compact, plan[step, 0], full, plan[step, 1])
-    for step in range(PIECE - 1):
-        compact[np.uint64(plan[pieces + step, 0])] = full[np.uint64(plan[pieces + step, 1])]
+    for step in range(_SINGLY):
+        compact[plan[pieces + step, 0]] = full[plan[pieces + step, 1]]

@@ -8,16 +8,22 @@ from ..actions import ACTIONS, Action
 from ..cards import NO_CARD
 from ..rules import MAX_PLAYERS
 from .compiling import inlined
-from .fields import HALF_GAIN, OCTAVES, RAISES_RECALLED, Observation, ObservedSeat
+from .fields import HALF_GAIN, OBSERVATION, OCTAVES, RAISES_RECALLED, Observation, ObservedSeat
 from .legality import price
-from .memory import clear, copy
+from .memory import as_record, clear, copy
 from .public_features import scale_amount, scale_count
+from .records import bytes_of
 from .table import NOBODY, UNLIMITED, Table, card_places, places_after, seats
 
 _scale_amount = inlined(scale_amount)
 _count = inlined(scale_count)
 # `scale_amount` of 0 to 255, by way of float64: NumPy's float32 logarithm varies by processor.
 _WHOLE_AMOUNTS = np.log2(np.arange(1.0, 257)).astype(np.float32) * np.float32(1 / OCTAVES)
+# The fields that come first, which `observe` writes only where there is something to say.
+_ABOUT_CARDS = np.dtype([("all", np.int8, bytes_of(OBSERVATION, "pot").start)])
+# Every action mask, as one number.
+_MASK = np.dtype([("all", np.int64)])
+_MASKS = (np.arange(256)[:, None] >> np.arange(ACTIONS) & 1).astype(np.int8).view(np.int64)[:, 0]
 
 
 @inlined
@@ -28,9 +34,20 @@ def _amount(boots: Any) -> Any:
 
 
 @inlined
-def observe(table: Table, seat: int, view: Observation) -> None:
+def blank(table: Table, view: Observation) -> None:
+    """Make an observation ready for `observe`."""
     clear(view)
     copy(view.rules, table.observed_rules)
+
+
+@inlined
+def blank_again(view: Observation) -> None:
+    """`blank`, for one that was last used under the same rules."""
+    clear(as_record(view.cards, _ABOUT_CARDS))
+
+
+@inlined
+def observe(table: Table, seat: int, view: Observation) -> None:
     _observe_pot(table, seat, view)
     _observe_seats(table, seat, view)
     if table.hand.knows[seat] or table.hand.turn_up != NO_CARD:
@@ -42,8 +59,7 @@ def observe(table: Table, seat: int, view: Observation) -> None:
 @inlined
 def write_mask(table: Table, seat: int, mask: Any) -> None:
     legal = table.legal if seat == table.seat else 0
-    for action in range(ACTIONS):
-        mask[action] = legal >> action & 1
+    as_record(mask, _MASK).all = _MASKS[legal & 255]
 
 
 @inlined
@@ -137,17 +153,19 @@ def _observe_pot(table: Table, seat: int, view: Observation) -> None:
 def _observe_seats(table: Table, seat: int, view: Observation) -> None:
     hand, betting = table.hand, table.betting
     per_pot = 1 / hand.pot
-    for other in seats(table):
-        player: ObservedSeat = view.seats[places_after(table, seat, other)]
+    players, other = table.rules.players, seat
+    for place in seats(table):
+        player: ObservedSeat = view.seats[place]
         copy(player, table.features.seats[other])
         player.paid = hand.paid[other] * per_pot
         player.paid_seen = betting.paid_seen[other] * per_pot
+        other = other + 1 if other + 1 != players else 0
 
 
 @inlined
 def _observe_match(table: Table, seat: int, view: Observation) -> None:
     rules, hand = table.rules, table.hand
-    view.hands_left = _amount(0 if table.over else rules.hands - table.hands_played - 1)
+    view.hands_left = _amount(0.0 if table.over else rules.hands - table.hands_played - 1.0)
     for other in seats(table):
         player: ObservedSeat = view.seats[places_after(table, seat, other)]
         player.all_in = table.betting.covered[other] / hand.pot

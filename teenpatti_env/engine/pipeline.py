@@ -1,6 +1,7 @@
 """Numba's compiler, without the work that the engine's own functions do not need.
 
-It gives the same code in half the time. Everyone else's functions get Numba's usual one.
+Two things differ for them: a negative index does not count from the end, and there are no closures,
+exceptions or array expressions. Everyone else's functions get Numba's usual compiler.
 """
 
 from typing import Any
@@ -13,7 +14,30 @@ from numba.core.lowering import Lower
 
 
 class _Lower(Lower):  # type: ignore[misc]
-    """Reaches into a record's arrays in a few instructions, where Numba takes nearly a hundred."""
+    """Writes less for LLVM to undo. Numba takes dozens of instructions to reach into an array."""
+
+    def post_lower(self) -> None:
+        """Have LLVM leave loops alone, unless the function has one of a fixed length.
+
+        Going round a table takes a few turns. Unrolled or vectorised, it is slower and far longer.
+        """
+        super().post_lower()
+        if any(map(self._is_fixed_range, self.fndesc.calltypes)):
+            return
+        module = self.module
+        hints = ["llvm.loop.unroll.disable"], ["llvm.loop.isvectorized", cgutils.int32_t(1)]
+        loop = ir.MDValue(module, [], str(len(module.metadata)))
+        loop.operands = (loop, *map(module.add_metadata, hints))  # LLVM wants it to hold itself
+        for block in self.function.blocks:
+            if block.is_terminated and block.terminator.opname == "br":
+                block.terminator.set_metadata("llvm.loop", loop)
+
+    def _is_fixed_range(self, call: Any) -> bool:
+        return (
+            getattr(call, "op", None) == "call"
+            and getattr(self.typeof(call.func.name), "typing_key", None) is range
+            and all(isinstance(self.typeof(each.name), types.Literal) for each in call.args)
+        )
 
     def lower_expr(self, kind: Any, expression: Any) -> Any:
         if expression.op != "getattr" or not isinstance(kind, types.NestedArray):
@@ -56,15 +80,24 @@ class _Lower(Lower):  # type: ignore[misc]
             self.context.pack_value(self.builder, stored, self._cast_var(value, stored), address)
 
     def _address(self, array: Any, index: Any) -> Any:
-        """Where an element of a flat array is. A negative index does not count from the end."""
-        kind = self.typeof(array.name)
-        flat = isinstance(kind, types.Array) and kind.ndim == 1 and kind.layout == "C"
-        whole = isinstance(self.typeof(index.name), types.Integer)
-        if not flat or not whole or self.context.enable_boundscheck:
+        """Where an element is, if these are its indices. A negative one does not count back."""
+        kind, given = self.typeof(array.name), self.typeof(index.name)
+        kinds = list(given) if isinstance(given, types.BaseTuple) else [given]
+        plain = isinstance(kind, types.Array) and kind.layout == "C" and kind.ndim == len(kinds)
+        whole = all(isinstance(each, types.Integer) for each in kinds)
+        if not plain or not whole or self.context.enable_boundscheck:
             return None
-        place = self.context.data_model_manager[kind].get_field_position("data")
-        data = self.builder.extract_value(self.loadvar(array.name), place)
-        return self.builder.gep(data, [self._cast_var(index, types.intp)], inbounds=True)
+        builder, value, indices = self.builder, self.loadvar(array.name), self.loadvar(index.name)
+        field = self.context.data_model_manager[kind].get_field_position
+        place = None
+        for axis, each in enumerate(kinds):
+            along = indices if each is given else builder.extract_value(indices, axis)
+            along = self.context.cast(builder, along, each, types.intp)
+            if axis:
+                length = builder.extract_value(value, [field("shape"), axis])
+                along = builder.add(builder.mul(place, length), along)
+            place = along
+        return builder.gep(builder.extract_value(value, field("data")), [place], inbounds=True)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -26,6 +26,13 @@ def dtype_of(record: type) -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
+def bytes_of(record: np.dtype[np.void], name: str) -> slice:
+    """Where a field is among a record's bytes."""
+    places: Any = record.fields
+    kind, start = places[name]
+    return slice(start, start + kind.itemsize)
+
+
 class _Columns:
     __slots__ = ("_records",)
 

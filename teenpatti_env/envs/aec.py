@@ -1,12 +1,14 @@
 """The PettingZoo AEC environment."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from ..actions import ACTIONS, IllegalAction
 from ..checks import ResetNeeded, option
@@ -61,6 +63,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._blanks = _blanks(self.possible_agents)
         self.action_spaces = {agent: ActionSpace() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: _observation_space(size) for agent in self.possible_agents
@@ -84,7 +87,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
     def infos(self) -> Infos:
         """New after every step, since callers keep and write in them, but made only if read."""
         if self._infos is None:
-            self._infos = {agent: self._info(agent) for agent in self.agents}
+            self._infos = {agent: {"illegal_action": self._illegal[agent]} for agent in self.agents}
         return self._infos
 
     @infos.setter
@@ -93,22 +96,21 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options["deals"]` fixes its first hands."""
-        self._game.reset(seed, option(options, "deals"))
+        self._game.reset(seed, None if options is None else option(options, "deals"))
         self._started = True
         agents = self.agents = self.possible_agents.copy()
         self.agent_selection = agents[self._game.seat]
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(agents, False)
-        self.truncations = self.terminations.copy()
-        self._illegal, self._infos = self.terminations.copy(), None
+        zero, false, _ = self._blanks[len(agents)]
+        self.rewards, self._cumulative_rewards = zero.copy(), zero.copy()
+        self.terminations, self.truncations = false.copy(), false.copy()
+        self._illegal, self._infos = false.copy(), None
         self._paid = False
         if self.render_mode == "human":
             self.render()
 
     def step(self, action: Any) -> None:
-        game = self.game
-        if game.over:
+        game = self._game
+        if game.over or not self._started:
             self._leave(action)
             return
         agent = self.agent_selection
@@ -122,36 +124,43 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
             rewards, illegal = game.step(self._substitution(game.observe(game.seat)[1])), True
         self._illegal[agent], self._infos = illegal, None
 
-        self._cumulative_rewards[agent] = 0.0
+        so_far = self._cumulative_rewards
+        so_far[agent] = 0.0
         if rewards is not None:
-            self.rewards = dict(zip(self.agents, rewards, strict=True))
-            self._accumulate_rewards()
+            paid = self.rewards = {}
+            for each, seat in self._seats.items():
+                paid[each] = rewards[seat]
+                so_far[each] += rewards[seat]
         elif self._paid:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
+            self.rewards = self._blanks[len(self.agents)][0].copy()
         self._paid = rewards is not None
         if game.over:
-            self.terminations = dict.fromkeys(self.agents, True)
+            self.terminations = self._blanks[len(self.agents)][2].copy()
         self.agent_selection = self.agents[0 if game.over else game.seat]
         if self.render_mode == "human":
             self.render()
 
     def _leave(self, action: Any) -> None:
         """The step that PettingZoo has each agent take once the episode is over."""
+        if not self._started:
+            raise ResetNeeded
         if not self.agents:
             raise ResetNeeded("the episode has ended: call reset() to start another")
         if action is not None:
             raise IllegalAction(f"the episode has ended, so the only action is None, not {action}")
         del self._cumulative_rewards[self.agents[0]]
         agents = self.agents = self.agents[1:]
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self.terminations = dict.fromkeys(agents, True)
-        self.truncations = dict.fromkeys(agents, False)
+        zero, false, true = self._blanks[len(agents)]
+        self.rewards, self.terminations, self.truncations = zero.copy(), true.copy(), false.copy()
         self._infos = None
         if agents:
             self.agent_selection = agents[0]
 
     def observe(self, agent: str) -> Observed:
-        observation, action_mask = self.game.observe(self._seat(agent))
+        if not self._started:
+            raise ResetNeeded
+        seat = self._seats[agent] if agent in self._seats else self._seat(agent)
+        observation, action_mask = self._game.observe(seat)
         if self._observation == "recall":
             observation = recall_observation(self.view(agent))
         elif self._places is not None:
@@ -188,7 +197,7 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._started:
             raise ResetNeeded
-        return super().agent_iter(max_iter)
+        return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> Any:
         if not self._started or not self.agents:
@@ -199,11 +208,24 @@ class TeenPattiEnv(AECEnv[str, Observed, Any]):  # type: ignore[misc]
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
-            self._infos[agent] if self._infos else self._info(agent),
+            self._infos[agent] if self._infos else {"illegal_action": self._illegal[agent]},
         )
 
-    def _info(self, agent: str) -> dict[str, Any]:
-        return {"illegal_action": self._illegal[agent]}
+
+class _Turns(AECIterable):  # type: ignore[misc]
+    """PettingZoo's, with a generator, which is quicker than its iterator class."""
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
+
+
+def _blanks(agents: list[str]) -> list[tuple[dict[str, Any], ...]]:
+    """By how many agents are left, a dict of each of 0.0, False and True: copying one is quick."""
+    lists = [agents[len(agents) - left :] for left in range(len(agents) + 1)]
+    return [tuple(dict.fromkeys(left, value) for value in (0.0, False, True)) for left in lists]
 
 
 def _observation_space(size: int) -> gymnasium.spaces.Dict:

@@ -189,3 +189,15 @@ def test_a_forked_child_goes_on_with_threads_of_its_own():
 def test_a_wrong_setting_is_named(setting):
     with pytest.raises(ValueError, match=f"{next(iter(setting))} must be"):
         tp.Tables(4, **setting)
+
+
+def test_a_large_observations_memory_is_used_again_only_when_nothing_refers_to_it():
+    tables, chaals = tp.Tables(10_000, seed=0), np.full(10_000, 2)
+    holders = [lambda array: array[7, 100:], lambda array: memoryview(array[7]), tp.fields]
+    tables.reset()
+    held = [hold(tables.step(chaals).observation) for hold in holders]
+    arrays = held[0], np.asarray(held[1]), held[2].pot
+    kept = copy.deepcopy(arrays)
+    addresses = {tables.step(chaals).observation.ctypes.data for _ in range(4)}
+    np.testing.assert_equal(arrays, kept)
+    assert len(addresses) == 1

@@ -43,6 +43,11 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
     rules = given or own_rules(name)
     if statistics is not None and (saved_folder(name) or not model_files(text)):
         raise ValueError(f"only a Stable-Baselines3 .zip takes statistics, not {text!r}")
+    if model_name(text) is not None:
+        raise ValueError(
+            f"{text} is a language model, which only commands with --llm-url take. In Python, seat"
+            " TextPlayer(ChatModel(model, url), batched=True) from teenpatti_agents.language"
+        )
     if name in BASELINES:
         return BASELINES[text]
     if population.is_named(name):
@@ -76,14 +81,21 @@ def built_in(rules: tp.Rules) -> tuple[str, ...]:
     return tuple(names)
 
 
+def model_name(name: str) -> str | None:
+    """The MODEL of `llm:MODEL`. A module called llm is named as `llm.py:object`."""
+    return name.removeprefix("llm:") if name.startswith("llm:") else None
+
+
 def runs_code(name: str) -> bool:
     """Whether loading this agent runs code that is not this project's."""
+    if model_name(name) is not None:
+        return False
     return saved_folder(name) is None and (is_import(name) or bool(model_files(name)))
 
 
 def defining_files(name: str, rules: tp.Rules) -> list[Path]:
     """The files that decide how a loadable agent plays. A baseline is part of the release."""
-    if name in BASELINES or population.is_named(name):
+    if name in BASELINES or population.is_named(name) or model_name(name) is not None:
         return []
     if folder := shipped.folder(name, rules) if name in shipped.NAMES else saved_folder(name):
         return [folder / WEIGHTS]

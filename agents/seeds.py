@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     TRAINING = 1
     EVALUATION = 2
     PILOT = 3
+    POSITIONS = 4
     POPULATION = 5
     WALK = 6
 

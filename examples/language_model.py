@@ -1,12 +1,7 @@
 """Seat any `text -> text` function at a table. Put a call to your model in place of `stand_in`."""
 
-from collections.abc import Callable
-
-import gymnasium
-
+import teenpatti_agents as ta
 import teenpatti_env as tp
-
-Model = Callable[[str], str]
 
 
 def stand_in(prompt: str) -> str:
@@ -20,31 +15,8 @@ def stand_in(prompt: str) -> str:
     return "I could pack or raise here, but the price is fair.\nMove: chaal"
 
 
-def choose(model: Model, view: tp.View, tries: int = 3) -> tp.Action:
-    """Ask until the answer is a legal move, telling the model what was wrong with the last."""
-    prompt = tp.view_text(view)
-    for _ in range(tries):
-        answer = model(prompt)
-        try:
-            return tp.parse_move(answer, view)
-        except ValueError as error:
-            prompt += f"\n\nYour answer was refused: {error}."
-    return tp.Action.PACK if tp.Action.PACK in view.legal else tp.Action.REFUSE
-
-
-def play(model: Model, hands: int = 20, seed: int = 0) -> float:
-    """The boots that the model wins from three textbook players."""
-    env = gymnasium.make("TeenPatti-v0", opponents="textbook", hands=hands)
-    env.reset(seed=seed)
-    boots, ended = 0.0, False
-    while not ended:
-        view: tp.View = env.get_wrapper_attr("view")()
-        # If the others packed every hand before its turn, a chaal collects the reward.
-        action = choose(model, view) if view.legal else tp.Action.CHAAL
-        _, reward, ended, _, _ = env.step(action)
-        boots += float(reward)
-    return boots
-
-
 if __name__ == "__main__":
-    print(f"{play(stand_in):+g} boots in 20 hands")
+    player = ta.TextPlayer(stand_in, prompt=tp.Prompt(hint="name"), tries=3)
+    result = ta.evaluate(player, "textbook", deals=100)
+    print(f"{result.mean:+.2f} boots a hand ({result.low:+.2f} to {result.high:+.2f})")
+    print(f"{result.refused:.0%} of its answers were refused")

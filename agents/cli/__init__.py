@@ -22,6 +22,8 @@ COMMANDS = {
     "solve": "find an equilibrium of a two-player game",
     "charts": "draw a solution's strategy, and test common advice against it",
     "exploit": "measure what a player who adapts wins from an agent",
+    "positions": "write two-player decisions with each move's exact worth, as prompts",
+    "score": "measure what an agent or a language model loses on those decisions",
     "play": "play against the computer",
     "replay": "step through a hand history, or draw it as a GIF",
     "review": "find what a seat's decisions in a hand history cost",

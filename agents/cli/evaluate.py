@@ -18,9 +18,9 @@ class Flags(StudyFlags):
     """Seat an agent against copies of each opponent, and play every deal from every seat."""
 
     agents: tyro.conf.Positional[tuple[str, ...]] = ()
-    """A baseline, pretrained, nash, a run's folder, module:object, or a Stable-Baselines3 .zip (a
-    pickle: load it only if you trust it). By default the latest run. Name several runs of one
-    recipe for an interval across their training seeds."""
+    """A baseline, pretrained, nash, a run's folder, module:object, llm:MODEL, or a
+    Stable-Baselines3 .zip (a pickle: load it only if you trust it). By default the latest run. Name
+    several runs of one recipe for an interval across their training seeds."""
     against: tuple[str, ...] = BASELINES
     """The opponents, named in the same ways. population is 24 of them, in 100-hand matches."""
     control_variates: Switch = "auto"

@@ -2,7 +2,8 @@
 
 import math
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rich import box
@@ -25,21 +26,24 @@ from ..evaluation.study import (
     record_of,
     same_numbers,
 )
-from ..loading import load, own_rules, runs_code
+from ..loading import load, model_name, own_rules, runs_code
 from ..storage.files import write_json
 from .flags import TableFlags, check_writable
+from .models import ModelFlags
 from .output import console, lazy_progress
 
 _WITH_REPEAT = {"repeat", "trust", "workers", "style", "json", "report", "exploit_minutes"}
+_WITH_REPEAT |= {"llm_url", "transcript"}
 BRIEF_MINUTES = 0.25
-
+_MODEL_DEALS = 100
 _ANY_WIDTH = 10_000
 
 
 @dataclass(kw_only=True)
 class StudyFlags(TableFlags):
     deals: int | None = None
-    """Deals, or matches, to play from every seat. By default 20,000, or fewer long ones."""
+    """Deals, or matches, to play from every seat. By default 20,000, fewer long ones, and 100
+    with a language model."""
     precision: float | None = None
     """Choose the deals so that the interval is about this many boots a hand either way."""
     seed: int = 0
@@ -57,7 +61,9 @@ class StudyFlags(TableFlags):
     exploit_minutes: float | None = None
     """Also attack each agent for this long. By default 0.25 for evaluate --report, else 0."""
     trust: bool = False
-    """Let --repeat import the modules, and unpickle the .zip files, that its file names."""
+    """Let --repeat import the modules, unpickle the .zip files, and contact the server that its
+    file names."""
+    model: ModelFlags = field(default_factory=ModelFlags)
 
     def rules_for(self, agents: tuple[str, ...]) -> tp.Rules:
         """Those of the first agent that was made for any, unless the flags say otherwise."""
@@ -70,9 +76,31 @@ def repeat(flags: StudyFlags, path: Path, named: tuple[str, ...]) -> None:
     study, before = read_record(path)
     if not flags.trust and (foreign := [name for name in study.names if runs_code(name)]):
         raise ValueError(f"{path} would run the code in {foreign[0]}: add --trust if you trust it")
+    if _has_models(study):
+        flags = replace(flags, model=_recorded_model(flags, path, before))
     after = run(study, flags)
     verdict = "the same as" if same_numbers(before, after) else "NOT the same as"
     console.print("; ".join([f"The numbers are {verdict} in {path}", *changes(before, after)]))
+
+
+def _recorded_model(flags: StudyFlags, path: Path, record: Json) -> ModelFlags:
+    """The file's settings. Its server would be sent the user's key, so it needs their consent."""
+    try:
+        model = ModelFlags(**record["llm"], transcript=flags.model.transcript)
+    except (KeyError, TypeError):
+        raise ValueError(f"{path} is damaged: its llm settings cannot be read") from None
+    if flags.model.llm_url is not None:
+        return replace(model, llm_url=flags.model.llm_url)
+    if not flags.trust:
+        raise ValueError(
+            f"{path} would contact {model.llm_url!r:.200}: add --trust if you trust it,"
+            " or give --llm-url"
+        )
+    return model
+
+
+def _has_models(study: Study) -> bool:
+    return any(model_name(name) is not None for name in study.names)
 
 
 def run(study: Study, flags: StudyFlags) -> Json:
@@ -83,11 +111,20 @@ def run(study: Study, flags: StudyFlags) -> Json:
         minutes = BRIEF_MINUTES if flags.report and study.command == "evaluate" else 0
     if not 0 <= minutes < math.inf:
         raise ValueError(f"--exploit-minutes must be 0 or more, not {minutes}")
-    findings = _conduct(study, flags.workers)
+    if _has_models(study):
+        if study.budget.precision or study.budget.control_variates == "on":
+            raise ValueError(
+                "--precision and --control-variates on need a pilot of thousands of deals,"
+                " too many for a language model: give --deals"
+            )
+        deals = study.budget.deals or max(_MODEL_DEALS // study.rules.hands, 2)
+        study = replace(study, budget=replace(study.budget, deals=deals))
+    with flags.model.players(study.names) as models:
+        findings = _conduct(study, flags.workers, models)
     for name in study.agents if minutes else ():
-        if not isinstance(agent := load(name, study.rules), tp.Player):
+        if name not in models and not isinstance(agent := load(name, study.rules), tp.Player):
             findings.beatable[name] = briefly(agent, study.rules, minutes, study.budget.seed)
-    record = record_of(study, findings)
+    record = record_of(study, findings) | ({"llm": flags.model.settings()} if models else {})
     try:
         # Before printing, which ends the command if its reader has gone.
         if flags.json:
@@ -100,23 +137,25 @@ def run(study: Study, flags: StudyFlags) -> Json:
     return record
 
 
-def _conduct(study: Study, workers: int) -> Findings:
+def _conduct(study: Study, workers: int, models: Mapping[str, tp.Player]) -> Findings:
     with pool(workers) as executor, lazy_progress(study.command) as show:
-        return conduct(study, executor, show) if sys.stderr.isatty() else conduct(study, executor)
+        if sys.stderr.isatty():
+            return conduct(study, executor, show, models)
+        return conduct(study, executor, models=models)
 
 
 def _print(study: Study, findings: Findings, styles: bool) -> None:
     console.print(f"Rules: {summary(study.rules)}")
     for table in tables.main_tables(study, findings):
-        _print_table(table)
+        print_table(table)
     console.print(f"\n{tables.legend(study, findings)}")
     for style in findings.styles if styles else []:
         console.print(f"\nHow {style.agent} plays, in {style.hands:,} further hands")
         for table in tables.style_tables(style):
-            _print_table(table)
+            print_table(table)
 
 
-def _print_table(table: tables.ResultTable) -> None:
+def print_table(table: tables.ResultTable) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(table.header):
         grid.add_column(name, justify="right" if place else "left", no_wrap=True)

@@ -18,6 +18,7 @@ from ..loading import Name, loaded, own_rules
 from ..seeds import Purpose, stream
 from .aivat import Aivat, fit_aivat
 from .duplicate import BOOTS, COLUMNS, FIRSTS, HANDS, Block, DuplicateBatch, isolated
+from .refusals import refused_share
 from .runner import FITTING, TRIAL, Budget, Margin, OnProgress, Panel, Scores, Switch, Totals
 from .stats import Estimate, Figure, Moments, average
 
@@ -108,6 +109,8 @@ class Result:
     tally: Tally = field(default_factory=dict, hash=False)
     """The sum of what the agent's `Player.tally` returned, over all its seats and episodes."""
     opponent_tally: Tally = field(default_factory=dict, hash=False)
+    refused: float | None = None
+    """If the agent is a text player, the share of its answers that named no legal move."""
 
     @property
     def estimate(self) -> Estimate:
@@ -262,4 +265,5 @@ def result_of(duel: Duel, totals: Totals, place: int) -> Result:
         duplicate=isolated(duel.agents),
         tally=totals.tallies[2 * place],
         opponent_tally=totals.tallies[2 * place + 1],
+        refused=refused_share(totals.tallies[2 * place]),
     )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -87,10 +87,14 @@ def conduct(
     study: Study,
     executor: Executor | None = None,
     progress: Callable[[float, str], None] = lambda share, note: None,
+    models: Mapping[str, tp.Player] | None = None,
 ) -> Findings:
-    """`progress` is told how much of the whole is done, and what is being played."""
+    """`progress` is told how much of the whole is done, and what is being played.
+
+    `models` are the players for the names that `load` cannot make, those of language models.
+    """
     rules, budget, findings = study.rules, study.budget, Findings()
-    loaded = {name: load(name, rules) for name in study.names}
+    loaded = {name: (models or {}).get(name) or load(name, rules) for name in study.names}
     agents = [loaded[name] for name in study.agents]
     if study.command == "tournament":
         held = hold(agents, rules, budget, executor, lambda share: progress(share, "all pairs"))
@@ -117,7 +121,8 @@ def conduct(
         progress(1, f"watching {name}")
         others = study.opponents or [other for other in study.agents if other != name]
         opponents = [loaded[other] for other in others]
-        findings.styles.append(style(loaded[name], opponents, rules, seed=budget.seed))
+        deals = budget.deals if models else None  # each of a model's decisions is a request
+        findings.styles.append(style(loaded[name], opponents, rules, deals=deals, seed=budget.seed))
     return findings
 
 

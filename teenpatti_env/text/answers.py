@@ -77,6 +77,11 @@ def parse_move(text: str, view: View, *, strict: bool = False) -> Action:
     return action
 
 
+def default_move(view: View) -> Action:
+    """What is played for a seat whose answers were all refused. It costs no chips."""
+    return Action.PACK if Action.PACK in view.legal else Action.REFUSE
+
+
 def _chosen(text: str, view: View, strict: bool) -> Action:
     if len(text) > MAX_ANSWER:
         raise ValueError(f"an answer may have at most {MAX_ANSWER:,} characters")

@@ -18,9 +18,10 @@ NEEDS = {
     "torchrl_ppo": ("torchrl", "torchrl"),
     "tianshou_ppo": ("tianshou", "tianshou"),
     "openspiel_deep_cfr": ("open_spiel.python.pytorch.deep_cfr", "openspiel"),
+    "grpo": ("trl", "grpo"),
     "rllib_selfplay": ("ray.rllib", "rllib"),
 }
-RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "own_learner", "search_player"}
+RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "grpo", "own_learner", "search_player"}
 
 
 @pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")
@@ -55,6 +56,7 @@ def test_an_example_without_its_framework_names_the_extra(name, monkeypatch):
         ("sb3", "stable_baselines3", "train"),
         ("rllib", "ray.rllib", "rllib"),
         ("openspiel", "pyspiel", "openspiel"),
+        ("textarena", "textarena", "textarena"),
     ],
 )
 def test_an_adapter_without_its_framework_names_the_extra(adapter, module, extra, monkeypatch):

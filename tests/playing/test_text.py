@@ -36,13 +36,6 @@ def test_the_text_names_the_turned_up_card():
     assert "Turned up: 3s" in tp.view_text(view_after(deals=[DEAL + " | 3s"], variant="joker"))
 
 
-def test_the_example_seats_any_function_even_one_that_never_makes_sense():
-    example = runpy.run_path(str(ROOT / "examples" / "language_model.py"))
-    prompts = []
-    assert example["play"](lambda prompt: prompts.append(prompt) or "hmm", hands=2) == -2
-    assert "Your answer was refused" in prompts[1]
-
-    prompts.clear()
-    example["play"](lambda prompt: prompts.append(prompt) or example["stand_in"](prompt))
-    assert prompts
-    assert not any("answer was refused" in prompt for prompt in prompts)
+def test_the_example_seats_a_function_whose_answers_are_all_understood(capsys):
+    runpy.run_path(str(ROOT / "examples" / "language_model.py"), run_name="__main__")
+    assert "0% of its answers were refused" in capsys.readouterr().out.splitlines()

@@ -1,8 +1,12 @@
 """Findings as tables, which the terminal and the report both show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from teenpatti_env.player import Tally, added
+
 from ..duels import Result
+from ..refusals import ANSWERS, played_instead, refused_share
 from ..stats import Estimate
 from ..study import Findings, Study
 from ..styles import MOST_BLIND, Style, Winnings
@@ -35,9 +39,23 @@ def main_tables(study: Study, findings: Findings) -> list[ResultTable]:
         tables = [_results(study, findings)]
     else:
         tables = [joint_table(study, findings)]
+    tallies = [(result.agent, result.tally) for result in findings.results]
+    tallies += [(result.opponent, result.opponent_tally) for result in findings.results]
     tables += [_beatable(findings)] if findings.beatable else []
     tables += [_matches(findings)] if study.rules.hands > 1 else []
-    return tables + ([_summaries(findings)] if findings.summaries else [])
+    tables += [_summaries(findings)] if findings.summaries else []
+    return tables + refusals_tables(tallies)
+
+
+def refusals_tables(tallies: Sequence[tuple[str, Tally]]) -> list[ResultTable]:
+    """One table if any of these named tallies is a text player's, or else none."""
+    rows: list[list[Cell]] = []
+    for player in dict.fromkeys(name for name, _ in tallies):
+        total = added(tally for name, tally in tallies if name == player)
+        if (share := refused_share(total)) is not None:
+            rows.append([player, f"{total[ANSWERS]:,}", f"{share:.1%}", played_instead(total)])
+    header = ["player", "answers", "refused", "played instead"]
+    return [ResultTable("Answers that named no legal move", header, rows)] if rows else []
 
 
 def legend(study: Study, findings: Findings) -> str:

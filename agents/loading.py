@@ -5,7 +5,7 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
@@ -19,6 +19,8 @@ from teenpatti_env.player import AnyAgent, seated
 from teenpatti_env.rules import resolve
 
 from . import population, shipped
+from .adaptive.networks import Adaptation
+from .adaptive.player import Adaptive
 from .baselines import BASELINES
 from .policies.function import Bot
 from .policies.sb3 import load_model, model_files
@@ -31,7 +33,7 @@ Name = str | PathLike[str]
 
 
 def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> Any:
-    """A baseline, `nash`, `pretrained`, a run's or a solution's folder, `module:object` or a zip.
+    """A baseline, a shipped agent, a member of the population, a folder, `module:object` or a zip.
 
     It returns a policy or a `Player`.
 
@@ -52,10 +54,11 @@ def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = N
         return BASELINES[text]
     if population.is_named(name):
         return population.member(text)
-    if name in shipped.NAMES:
-        return load_agent(shipped.folder(text, rules), text, rules)
-    if folder := saved_folder(name):
-        return load_agent(folder, text, rules)
+    if folder := _folder(name, rules):
+        agent = load_agent(folder, text, rules)
+        if isinstance(agent, Adaptation):
+            return Adaptive(agent, partial(load, "pretrained"))
+        return agent
     if is_import(text):
         return import_agent(text, given)
     if model_files(text):
@@ -72,9 +75,9 @@ def loaded(agent: AnyAgent | Name, rules: tp.Rules) -> AnyAgent:
 
 
 def built_in(rules: tp.Rules) -> tuple[str, ...]:
-    """The baselines, and the shipped agents that can play these rules."""
+    """The baselines, and the shipped policies that can play these rules."""
     names = list(BASELINES)
-    for name in shipped.NAMES:
+    for name in ("nash", "pretrained"):
         with suppress(ValueError):
             load(name, rules)
             names.append(name)
@@ -97,8 +100,9 @@ def defining_files(name: str, rules: tp.Rules) -> list[Path]:
     """The files that decide how a loadable agent plays. A baseline is part of the release."""
     if name in BASELINES or population.is_named(name) or model_name(name) is not None:
         return []
-    if folder := shipped.folder(name, rules) if name in shipped.NAMES else saved_folder(name):
-        return [folder / WEIGHTS]
+    if folder := _folder(name, rules):
+        adapts = describe(folder).kind == "adaptive player"
+        return [folder / WEIGHTS, *(defining_files("pretrained", rules) if adapts else [])]
     if is_import(name):
         return [source] if (source := source_file(name)) else []
     return model_files(name)
@@ -109,9 +113,15 @@ def own_rules(*names: Name, default: str = "standard") -> tp.Rules:
     for name in names:
         if name == "nash":
             return tp.Rules.preset("heads_up")
+        if name == "adaptive":
+            return tp.Rules(hands=population.HANDS)
         if folder := saved_folder(name):
             return describe(folder).rules
     return tp.Rules.preset(default)
+
+
+def _folder(name: Name, rules: tp.Rules) -> Path | None:
+    return shipped.folder(fspath(name), rules) if name in shipped.NAMES else saved_folder(name)
 
 
 def saved_folder(name: Name) -> Path | None:

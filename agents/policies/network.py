@@ -14,6 +14,8 @@ from teenpatti_env.core.tables import Floats, Rows
 from .checks import checked_batch
 
 Tensors = dict[str, NDArray[Any]]
+Layers = list[tuple[Floats, Floats]]
+"""Weights, as (inputs, outputs), and biases."""
 
 BUCKETS_A_SPAN = 3  # of hands, between two knots
 
@@ -51,6 +53,37 @@ def between(low: Any, high: Any, share: Any) -> Any:
     return low + (high - low) * share
 
 
+def forward(layers: Layers, values: Floats) -> Floats:
+    """Through the layers, with ReLU between them."""
+    for depth, (weight, bias) in enumerate(layers):
+        if depth:
+            np.maximum(values, 0, out=values)
+        values = values @ weight
+        values += bias
+    return values
+
+
+def tensors_of(layers: Layers) -> Tensors:
+    tensors: Tensors = {}
+    for depth, (weight, bias) in enumerate(layers):
+        tensors |= {f"weight.{depth}": weight, f"bias.{depth}": bias}
+    return tensors
+
+
+def layers_of(tensors: Tensors, width: int) -> Layers:
+    """The reverse, checked, for so many inputs."""
+    layers = []
+    for depth in range(sum(name.startswith("weight.") for name in tensors)):
+        weight, bias = (tensors[f"{x}.{depth}"].astype(np.float32) for x in ("weight", "bias"))
+        if weight.shape != (width, bias.size) or bias.ndim != 1:
+            raise ValueError(f"layer {depth} has the wrong shape")
+        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            raise ValueError(f"layer {depth} has weights that are not finite")
+        layers.append((weight, bias))
+        width = bias.size
+    return layers
+
+
 @dataclass
 class Network:
     """Layers with ReLU between them, from some of the observation's numbers to the logits.
@@ -60,8 +93,7 @@ class Network:
     """
 
     inputs: NDArray[np.int64]
-    layers: list[tuple[Floats, Floats]]
-    """Weights, as (inputs, outputs), and biases."""
+    layers: Layers
     name: str = "network"
     bounds: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
     """The strengths at which the buckets after the first start. By default the standard ones."""
@@ -103,12 +135,7 @@ class Network:
 
     def at_knots(self, observation: Floats) -> Floats:
         """The logits, by row, action and knot."""
-        values = observation.take(self.inputs, axis=1)
-        for depth, (weight, bias) in enumerate(self.layers):
-            if depth:
-                np.maximum(values, 0, out=values)
-            values = values @ weight
-            values += bias
+        values = forward(self.layers, observation.take(self.inputs, axis=1))
         return values.reshape(-1, ACTIONS, self.knots)
 
     def sharpened(self, power: float = 64) -> "Network":
@@ -129,25 +156,15 @@ class Network:
         return Network(self.inputs, [*self.layers[:-1], (weight, bias)], self.name)
 
     def tensors(self) -> Tensors:
-        tensors: Tensors = {"inputs": self.inputs, "bounds": self.bounds}
-        for depth, (weight, bias) in enumerate(self.layers):
-            tensors |= {f"weight.{depth}": weight, f"bias.{depth}": bias}
-        return tensors
+        return {"inputs": self.inputs, "bounds": self.bounds} | tensors_of(self.layers)
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "network") -> "Network":
         inputs = tensors["inputs"].astype(np.int64)
         if inputs.ndim != 1 or ((inputs < 0) | (inputs >= OBSERVATION_SIZE)).any():
             raise ValueError("its inputs are not places in an observation")
-        layers, width = [], len(inputs)
-        for depth in range(sum(name.startswith("weight.") for name in tensors)):
-            weight, bias = (tensors[f"{x}.{depth}"].astype(np.float32) for x in ("weight", "bias"))
-            if weight.shape != (width, bias.size) or bias.ndim != 1:
-                raise ValueError(f"layer {depth} has the wrong shape")
-            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-                raise ValueError(f"layer {depth} has weights that are not finite")
-            layers.append((weight, bias))
-            width = bias.size
+        layers = layers_of(tensors, len(inputs))
+        width = layers[-1][1].size if layers else len(inputs)
         if not layers or not width or width % ACTIONS:
             raise ValueError(f"it has {width} outputs, not {ACTIONS} or a multiple of that")
         standard = standard_bounds(width // ACTIONS)  # all that files before version 3 could have

@@ -79,10 +79,16 @@ def _play(
         hands = np.rint(boots(view.rules.hands))
         played = hands - 1 - np.rint(boots(view.hands_left))
         habits = later if played >= change * hands else first
-        if view.seats[0].seen:
-            _seen(view, masks[row], habits, out[row])
-        else:
-            _blind(view, masks[row], habits, out[row])
+        follow(view, masks[row], habits, out[row])
+
+
+@inlined
+def follow(view: Observation, legal: Any, habits: Habits, out: Any) -> None:
+    """Fill in one decision's probabilities, which start as zeros."""
+    if view.seats[0].seen:
+        _seen(view, legal, habits, out)
+    else:
+        _blind(view, legal, habits, out)
 
 
 @inlined

@@ -9,7 +9,7 @@ from teenpatti_env.rules import differences
 
 from ..storage.agents import describe
 
-NAMES = ("nash", "pretrained")
+NAMES = ("nash", "pretrained", "adaptive")
 SPECIALISTS = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits
 PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
@@ -19,7 +19,7 @@ GENERAL = _HERE / "general"
 
 
 def folder(name: str, rules: tp.Rules) -> Path:
-    if name == "nash":
+    if name != "pretrained":
         return _HERE / name
     for each in SPECIALISTS:
         if _covers(_HERE / each, rules):

@@ -7,6 +7,7 @@ from typing import Any
 import teenpatti_env as tp
 from teenpatti_env.rules import resolve
 
+from ..adaptive.networks import Adaptation
 from ..policies.network import Network
 from ..policies.patched import PatchedNetwork
 from ..policies.tabular import Solved, Strategy, TabularPlayer
@@ -15,7 +16,8 @@ from .locks import DESCRIPTION, WEIGHTS
 
 FORMAT, VERSION = "teenpatti agent", 3
 Storable = Network | PatchedNetwork | Strategy | TabularPlayer
-_KINDS: dict[str, type[Storable]] = {
+_KINDS: dict[str, type[Storable | Adaptation]] = {
+    "adaptive player": Adaptation,
     "network": Network,
     "patched network": PatchedNetwork,
     "strategy": Strategy,
@@ -31,7 +33,7 @@ class Description:
     """The whole of `agent.json`: how the agent was made, and how it did."""
 
 
-def save_agent(folder: Path, agent: Storable, rules: tp.Rules, **details: Any) -> None:
+def save_agent(folder: Path, agent: Storable | Adaptation, rules: tp.Rules, **details: Any) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -60,7 +62,7 @@ def describe(folder: Path) -> Description:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def load_agent(folder: Path, name: str, rules: tp.Rules | None = None) -> Storable:
+def load_agent(folder: Path, name: str, rules: tp.Rules | None = None) -> Any:
     """The agent in a folder. One that was solved is refused for rules that it cannot play."""
     description = describe(folder)
     tensors, _ = read_tensors(folder / WEIGHTS, FORMAT, VERSION)

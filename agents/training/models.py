@@ -9,7 +9,7 @@ from torch import nn
 
 import teenpatti_env as tp
 
-from ..policies.network import Network
+from ..policies.network import Layers, Network
 
 _IMITATION_STEPS = 400
 
@@ -43,6 +43,12 @@ class Inputs(nn.Module):
         self.register_buffer("places", torch.from_numpy(places))
         self.register_buffer("mean", torch.from_numpy(self.typical[places]))
         self.register_buffer("scale", torch.from_numpy(1 / sample.std(axis=0)[places].clip(0.1)))
+
+    def add(self, places: np.ndarray) -> None:
+        """Read these too, as they are."""
+        self.places = torch.cat([self.places, torch.from_numpy(places)])
+        self.mean = torch.cat([self.mean, torch.zeros(len(places))])
+        self.scale = torch.cat([self.scale, torch.ones(len(places))])
 
     def __len__(self) -> int:
         return len(self.places)
@@ -82,10 +88,14 @@ def move_average(slow: nn.Module, quick: nn.Module, share: float) -> None:
         own.lerp_(theirs, share)
 
 
+def weights_of(*modules: nn.Module) -> Layers:
+    linears = [part for each in modules for part in each.modules() if isinstance(part, nn.Linear)]
+    return [(_array(linear.weight).T.copy(), _array(linear.bias).copy()) for linear in linears]
+
+
 def export(inputs: Inputs, *modules: nn.Module) -> Network:
     """The same function as a `Network`, with the centring folded into its first layer."""
-    linears = [part for each in modules for part in each.modules() if isinstance(part, nn.Linear)]
-    pairs = [(_array(linear.weight).T.copy(), _array(linear.bias).copy()) for linear in linears]
+    pairs = weights_of(*modules)
     weight = pairs[0][0] * _array(inputs.scale)[:, None]
     pairs[0] = weight, pairs[0][1] - _array(inputs.mean) @ weight
     return Network(_array(inputs.places).copy(), pairs)

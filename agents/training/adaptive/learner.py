@@ -1,0 +1,163 @@
+"""One update of the reader and of the response."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+
+import teenpatti_env as tp
+from teenpatti_env.actions import ACTIONS
+from teenpatti_env.compiled import Records, take
+from teenpatti_env.core.tables import Flags, Floats, Masks, Rows
+from teenpatti_env.rules import MAX_PLAYERS
+
+from ...adaptive.counts import FEATURES, features
+from ...adaptive.networks import (
+    BELIEF,
+    PLACES,
+    READING,
+    TRAITS,
+    Adaptation,
+    unlike_pretrained,
+    write_readings,
+)
+from ...loading import load
+from ...policies.network import Network
+from ...ranges.buckets import BUCKETS, KNOTS, buckets_of
+from ...ranges.expand import LIKELIEST
+from ...ranges.policy import from_logits
+from ...ranges.sampling import Breadth
+from ...ranges.traversal import LEARNER, Roots, Sampling, Traversal
+from ..models import Inputs, adopt, export, layers, move_average, weights_of
+from ..ranges.gradient import ascent
+from ..ranges.soap import Soap
+from .matches import Matches
+from .rivals import by_bucket
+from .traits import Traits
+
+TABLE_SIZES = (4, 4, 3, 4, 4, 5, 4, 4, 2, 4, 4, 6)  # in turn
+MATCHES, MOVES = 768, 12  # for each size; and played in each of them, for an update
+TREES = 80
+SAMPLING = Sampling(Breadth(hero=0.2, blind_hero=0.4, likely=0.3), wide=2, play=LIKELIEST)
+
+READER = (128, 64)
+READER_FIRST = 240  # updates, before the response learns
+READER_RATE, RESPONSE_RATE, WEIGHT_DECAY = 3e-3, 2e-3, 0.01
+BARRIER = 0.002
+MAGNET = 0.015  # pots for each unit of logit by which it differs from `pretrained`
+RAREST = -5.0  # such a logit, below the largest: no move is out of reach
+COOLING = 120  # updates
+MEMORY = 0.1  # about how much of the run the networks are an average over
+SHARPNESS = 4
+
+
+class Hands(Traversal):
+    """Traverses a hand at some tables of the matches, against the rivals who sit there."""
+
+    def __init__(self, rules: tp.Rules) -> None:
+        super().__init__(buckets_of(rules), SAMPLING)
+
+    def roots(self, matches: Matches, rng: np.random.Generator) -> Roots:
+        # Large pots would fill the batch, and drown what little there is to win from good players.
+        weights = unlike_pretrained(matches.readings, 2.5 * BELIEF) / matches.pot**1.5 + 1e-9
+        self._matches = matches
+        self._rows = rng.choice(MATCHES, TREES, p=weights / weights.sum())
+        self._heroes = rng.integers(matches.rules.players, size=TREES)
+        tables = take(matches.opening, np.zeros(TREES, np.int64))
+        tables["hands_dealt"] = np.arange(TREES)
+        seating = (np.arange(MAX_PLAYERS) - self._heroes[:, None]) % matches.rules.players
+        return Roots(tables, self._heroes, seating)
+
+    def _policy(
+        self,
+        agents: Sequence[tp.Agent],
+        acting: Rows,
+        tables: Records,
+        seen: tuple[Floats, Masks],
+        matters: Flags,
+        rng: np.random.Generator,
+    ) -> Floats:
+        (observation, mask), matches, response = seen, self._matches, agents[LEARNER]
+        assert isinstance(response, Network)
+        rows = self._rows[tables["hands_dealt"]]
+        own, others = np.flatnonzero(acting == LEARNER), np.flatnonzero(acting != LEARNER)
+        policy = np.zeros((len(acting), ACTIONS, BUCKETS), np.float32)
+        informed, rivals = observation[own], matches.rivals[rows[others], acting[others] - 1]
+        write_readings(informed, matches.readings, rows[own])
+        observation[own] = informed  # which is what the batch will hold
+        from_logits(response.at_knots(informed), tables, own, policy)
+        policy[others] = by_bucket(rivals, matches.pretrained, observation[others], mask[others])
+        return policy
+
+
+class Learner:
+    def __init__(self, rng: np.random.Generator, sizes: Sequence[int] = TABLE_SIZES) -> None:
+        torch.manual_seed(int(rng.integers(1 << 62)))
+        rules, self._rng, self._sizes = tp.Rules(), rng, sizes
+        start, tables = (
+            load("pretrained", rules),
+            {n: tp.Rules(players=n) for n in sorted({*sizes})},
+        )
+        traits = Traits(rules, start, rng)
+        self.matches = {
+            size: Matches(MATCHES, own, load("pretrained", own), traits, rng)
+            for size, own in tables.items()
+        }
+        self._hands = Hands(rules)
+        self._inputs = Inputs(list(tables.values()), public=True)
+        self._inputs.add(PLACES)
+        reader = layers(FEATURES, READER, READING)
+        response = layers(len(self._inputs), start.widths, ACTIONS * KNOTS)
+        adopt(self._inputs, response, start)
+        self._latest = nn.ModuleList([reader, response])
+        self._average = copy.deepcopy(self._latest).requires_grad_(False)
+        self._reading = torch.optim.AdamW(reader.parameters(), weight_decay=WEIGHT_DECAY)
+        self._responding = Soap(response.parameters(), WEIGHT_DECAY)
+
+    def update(self, number: int) -> dict[str, float]:
+        """Returns figures for the log."""
+        matches, age = self.matches[self._sizes[number % len(self._sizes)]], 1 + number / COOLING
+        matches.play(self.adaptation(), MOVES)
+        figures = self._teach_reader(matches, READER_RATE / age**0.5)
+        if number >= READER_FIRST:
+            figures |= self._improve_response(matches, age)
+        move_average(self._average, self._latest, 1 / (1 + MEMORY * number))
+        return figures
+
+    def adaptation(self) -> Adaptation:
+        reader, response = self._average
+        return Adaptation(weights_of(reader), export(self._inputs, response).sharpened(SHARPNESS))
+
+    def _teach_reader(self, matches: Matches, rate: float) -> dict[str, float]:
+        rows = self._rng.choice(MATCHES, MATCHES // matches.rules.players)
+        said = self._latest[0](torch.from_numpy(features(matches.counts[rows])))
+        truth = torch.from_numpy(matches.truth[rows])
+        traits = mse_loss(said[..., :TRAITS], truth[..., :TRAITS])
+        doubt = binary_cross_entropy_with_logits(said[..., -1].mean(dim=1), truth[:, 0, -1])
+        self._reading.param_groups[0]["lr"] = rate
+        self._reading.zero_grad()
+        torch.autograd.backward(traits + 0.3 * doubt)
+        self._reading.step()
+        return {"reading error": traits.item(), "belief error": doubt.item()}
+
+    def _improve_response(self, matches: Matches, age: float) -> dict[str, float]:
+        response, hands = self._latest[1], self._hands
+        latest = export(self._inputs, response)
+        agents = [latest] * MAX_PLAYERS
+        batch = hands.play(hands.roots(matches, self._rng), agents, self._rng, np.asarray)
+
+        logits = response(self._inputs(torch.from_numpy(batch.read)))
+        usual = matches.pretrained.at_knots(batch.read)
+        usual[batch.decisions["legal"][:, None] >> np.arange(ACTIONS) & 1 == 0] = -np.inf
+        usual = np.maximum(usual - usual.max(axis=1, keepdims=True), RAREST)
+        pulls = MAGNET * (logits.detach().numpy().reshape(usual.shape) - usual)
+        slopes, barrier = np.zeros_like(pulls), np.float32(BARRIER / age**0.75)
+        ascent(batch.decisions, pulls, barrier, hands.buckets, slopes, hands.scratch)
+        self._responding.param_groups[0]["lr"] = RESPONSE_RATE / age**0.5
+        self._responding.zero_grad()
+        logits.backward(torch.from_numpy(-slopes).view_as(logits))
+        self._responding.step()
+        return {"boots a hand": float(batch.earned.mean()), "moves": float(batch.moves.sum())}

@@ -10,4 +10,14 @@ from .policies.function import bot
 BASELINES = tuple(_BASELINES)
 """The names of the scripted baselines."""
 
-__all__ = ["BASELINES", "TextPlayer", "bot", "compare", "evaluate", "exploit", "load", "style", "tournament"]
+__all__ = [
+    "BASELINES",
+    "TextPlayer",
+    "bot",
+    "compare",
+    "evaluate",
+    "exploit",
+    "load",
+    "style",
+    "tournament",
+]

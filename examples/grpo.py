@@ -60,7 +60,10 @@ def main(
     steps, count = (2, 8) if quick else (100, 300)
     constants = {move: score(always(move), count=count) for move in MOVES}
     best = min(constants, key=lambda move: constants[move].loss)
-    scores = {"random": score("random", count=count), f"always {best.name.lower()}": constants[best]}
+    scores = {
+        "random": score("random", count=count),
+        f"always {best.name.lower()}": constants[best],
+    }
 
     set_seed(seed)
     tokenizer = AutoTokenizer.from_pretrained(name)

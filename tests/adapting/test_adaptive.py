@@ -76,7 +76,9 @@ def test_it_wins_more_than_pretrained_from_a_member_that_it_never_met():
 def test_a_hand_is_counted_by_situation():
     game = Game(tp.Rules(boot=2))
     game.reset(deals=["Qs Jh Td | Ks Kh 7c | Ah Ad 5c | 8c 4d 2h"])
-    moves = "chaal look chaal chaal look pack chaal raise look chaal look chaal sideshow accept show"
+    moves = (
+        "chaal look chaal chaal look pack chaal raise look chaal look chaal sideshow accept show"
+    )
     for name in moves.split():
         game.step(Action[name.upper()])
     player = load("adaptive").sit(game.rules, 0, 0)
@@ -104,7 +106,9 @@ def test_a_seats_memory_is_its_own():
     game.reset(0)
     taught, other = adaptive.sit(RULES, 0, 0), adaptive.sit(RULES, 0, 0)
     while game.hands_ended < 20:
-        game.step(Action.RAISE if Action.RAISE in game.view(game.view(0).to_act).legal else Action.PACK)
+        game.step(
+            Action.RAISE if Action.RAISE in game.view(game.view(0).to_act).legal else Action.PACK
+        )
     for ending in game.endings(0):
         taught.hand_ended(ending)
     view = game.view(0)
@@ -134,7 +138,9 @@ def test_it_plays_at_a_mixed_table_with_copies_of_itself():
 
 
 def test_the_command_plays_it_in_matches(capsys):
-    out = command(capsys, "evaluate", "adaptive", "--against", "tight", "--deals", 2, "--players", 2)
+    out = command(
+        capsys, "evaluate", "adaptive", "--against", "tight", "--deals", 2, "--players", 2
+    )
     assert "hands=100" in out
     assert "adaptive" not in built_in(tp.Rules())
 

@@ -8,7 +8,7 @@ import pytest
 import textarena
 
 import teenpatti_env as tp
-import teenpatti_env.adapters.textarena  # noqa: F401
+import teenpatti_env.adapters.textarena
 
 from ..game.helpers import eager_action, random_rules
 

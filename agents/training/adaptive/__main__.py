@@ -34,7 +34,7 @@ def train(out: Path, updates: int = 4000, seed: int = 0) -> None:
             if number % _SAVE_EVERY and number < updates:
                 continue
             details = {
-                "command": f"python -m {__package__} --out FOLDER --updates {updates} --seed {seed}",
+                "command": f"python -m {__package__} --updates {updates} --seed {seed}",
                 "population_version": population.VERSION,
                 "updates": number,
                 "seconds": round(time.process_time() - started),

@@ -1,7 +1,7 @@
 # Each target builds the virtual environment that it needs, once.
 PYTHON ?= python3
 
-.PHONY: train test test-all check test-rllib test-oldest test-newest test-wheel benchmark
+.PHONY: train test test-all check test-language test-rllib test-oldest test-newest test-wheel benchmark
 
 train: .venv/installed
 	.venv/bin/python train.py $(ARGS)
@@ -19,6 +19,13 @@ check: .venv-test/installed
 	MYPYPATH=build/names .venv-test/bin/mypy train.py evaluate.py examples benchmarks
 	PYTHONPATH=build/names .venv-test/bin/lint-imports --no-cache
 
+# Downloads a small language model, and serves it with llama.cpp: yours, or else conda-forge's.
+test-language: .venv-language/installed
+	command -v llama-server || test -d .venv-language/llama || \
+		micromamba create -q -y -p $(CURDIR)/.venv-language/llama -c conda-forge 'llama.cpp=*=cpu*'
+	PATH="$$PATH:$(CURDIR)/.venv-language/llama/bin" HF_HUB_DISABLE_TELEMETRY=1 \
+		.venv-language/bin/python -m pytest tests/language/real_model.py
+
 # RLlib pins its own gymnasium, so it has its own environment.
 test-rllib: .venv-rllib/installed
 	.venv-rllib/bin/python -m pytest tests/rllib
@@ -30,7 +37,7 @@ test-wheel:
 	PYTHON=$(PYTHON) bash .ci/installs
 
 benchmark: .venv-peers/installed
-	for name in tables aec startup solver training; do \
+	for name in tables threads aec startup solver training; do \
 		.venv-peers/bin/python benchmarks/$$name.py || exit; done
 	.venv-peers/bin/python benchmarks/solver.py --sizes
 	for part in speed players variance coverage; do \
@@ -39,6 +46,7 @@ benchmark: .venv-peers/installed
 
 .venv/installed: EXTRAS = train,report,render,web
 .venv-test/installed: EXTRAS = dev
+.venv-language/installed: EXTRAS = test-language
 .venv-rllib/installed: EXTRAS = rllib,test
 .venv-peers/installed: EXTRAS = train,peers
 %/installed: pyproject.toml constraints.txt

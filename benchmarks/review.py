@@ -13,6 +13,7 @@ from teenpatti_agents import load
 from teenpatti_agents.analysis import Beliefs, Coach
 from teenpatti_agents.analysis.advice import error
 from teenpatti_agents.analysis.rollouts import estimate
+from teenpatti_agents.policies.tabular import Strategy
 from teenpatti_agents.solver import best_response
 from teenpatti_env.player import advice
 
@@ -43,6 +44,7 @@ def agreement(count: int) -> None:
     rules = TABLES["heads_up"]
     agent, env = load("nash", rules), tp.env(rules)
     coach, response = Coach(rules, agent), best_response(agent, rules)
+    assert isinstance(response.agent, Strategy)
     env.reset(seed=0)
     first = coach.advise(env.view("player_0"))
     print(f"a hand to seat 0: {first.values[first.best] - 1:+.5f} by the review,", end=" ")

@@ -1,8 +1,10 @@
 """`Tables` against pgx's jitted Leduc hold'em, a different and far smaller game, on one core.
 
-Both sides play random legal actions from a compiled sampler, build observations into fresh arrays,
-start new hands by themselves, and return to Python after every step.
+Both sides play random legal actions from a compiled sampler, build observations, start new hands by
+themselves, and return to Python after every step.
 """
+
+# ruff: noqa: E402
 
 from collections.abc import Callable
 from typing import Any
@@ -11,44 +13,18 @@ from timing import rates, use_one_core
 
 use_one_core()
 
-import jax  # noqa: E402
-import jax.numpy as jnp  # noqa: E402
-import numba  # noqa: E402
-import numpy as np  # noqa: E402
-import pgx  # noqa: E402
-from pgx.experimental import auto_reset  # noqa: E402
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pgx
+from pgx.experimental import auto_reset
+from stepping import FASTEST, STEPS, teen_patti
 
-import teenpatti_env as tp  # noqa: E402
-from teenpatti_env.variants import VARIANTS  # noqa: E402
+import teenpatti_env as tp
+from teenpatti_env.adapters.jax import JaxTables
+from teenpatti_env.variants import VARIANTS
 
-STEPS = 1 << 19
-
-
-def _nth_legal(masks: Any, uniform: Any) -> Any:
-    actions = np.empty(len(masks), np.int64)
-    for row, mask in enumerate(masks):
-        # Multiplying adds the bytes up: each then holds how many legal actions end at it.
-        running = mask * 0x0101010101010101
-        wanted = int(uniform[row] * (running >> 56))
-        passed = (running + (127 - wanted) * 0x0101010101010101) >> 7 & 0x0101010101010101
-        actions[row] = 8 - (passed * 0x0101010101010101 >> 56)
-    return actions
-
-
-nth_legal = numba.njit(_nth_legal)
-
-
-def teen_patti(batch: int, variant: str = "classic") -> Callable[[], int]:
-    tables, rng = tp.Tables(batch, seed=0, variant=variant), np.random.default_rng(0)
-
-    def run() -> int:
-        turn = tables.reset()
-        for _ in range(STEPS // batch):
-            masks = turn.action_mask.view("<i8")[:, 0]
-            turn = tables.step(nth_legal(masks, rng.random(batch)))
-        return STEPS
-
-    return run
+BATCHES = (256, 512, 1024, 2048, 4096, 16384, 65536)
 
 
 def leduc(batch: int) -> Callable[[], int]:
@@ -74,19 +50,57 @@ def leduc(batch: int) -> Callable[[], int]:
     return run
 
 
-def main() -> None:
-    jobs = {("Tables", batch): teen_patti(batch) for batch in (512, 1024, 1536, 2048, 4096)}
-    jobs |= {("pgx", batch): leduc(batch) for batch in (1024, 4096, 16384, 65536)}
-    measured = rates(jobs)
-    for (side, batch), rate in measured.items():
-        print(f"{side:<7}{batch:>6} tables {rate:>12,.0f} steps a second")
-    ours, theirs = (
-        max((key for key in measured if key[0] == side), key=measured.__getitem__)
-        for side in ("Tables", "pgx")
-    )
-    print(f"best against best: {measured[ours] / measured[theirs]:.1f} times")
+def in_jax(batch: int) -> Callable[[], int]:
+    """Ours again, through the adapter, in one `scan`."""
+    tables = JaxTables(batch)
 
-    by_variant = rates({name: teen_patti(ours[1], name) for name in VARIANTS}, rounds=15)
+    def move(now: Any, key: Any) -> tuple[Any, None]:
+        running = jnp.cumsum(now[1].action_mask, axis=1)
+        wanted = jax.random.uniform(key, (batch, 1)) * running[:, -1:]
+        return tables.step(now[0], (running <= wanted).sum(axis=1)), None
+
+    key = jax.random.key(0)
+    start, keys = tables.reset(key), jax.random.split(key, STEPS // batch)
+    compiled = jax.jit(lambda now: jax.lax.scan(move, now, keys)[0])
+
+    def run() -> int:
+        compiled(start)[0].block_until_ready()
+        return STEPS
+
+    return run
+
+
+def writing(batch: int, size: int) -> Callable[[], int]:
+    """The limit: filling an array of the observations' size, and doing nothing else."""
+    memory = np.empty(4 * batch * size, np.uint8)
+
+    def run() -> int:
+        for _ in range(STEPS // batch):
+            memory.fill(1)
+        return STEPS
+
+    return run
+
+
+def main() -> None:
+    compact = tp.Tables(1, **FASTEST).observation_size
+    sides = {
+        "pgx": {batch: leduc(batch) for batch in (1024, 4096, 16384, 65536)},
+        "Tables": {batch: teen_patti(batch) for batch in BATCHES},
+        "reuse": {batch: teen_patti(batch, reuse=True) for batch in BATCHES},
+        "reuse, compact": {batch: teen_patti(batch, **FASTEST) for batch in BATCHES},
+        "JaxTables": {batch: in_jax(batch) for batch in (256, 1024, 4096)},
+        "write": {batch: writing(batch, tp.OBSERVATION_SIZE) for batch in BATCHES},
+        "write, compact": {batch: writing(batch, compact) for batch in BATCHES},
+    }
+    measured = rates({(side, n): job for side, jobs in sides.items() for n, job in jobs.items()})
+    best = {side: max(measured[side, batch] for batch in jobs) for side, jobs in sides.items()}
+    print("Millions of steps a second, by tables a call")
+    for side, jobs in sides.items():
+        each = ", ".join(f"{batch}: {measured[side, batch] / 1e6:.1f}" for batch in jobs)
+        print(f"{side:<15}{best[side] / best['pgx']:>6.1f} times pgx at best; {each}")
+
+    by_variant = rates({name: teen_patti(1024, variant=name) for name in VARIANTS}, rounds=15)
     for name, rate in by_variant.items():
         print(f"{name:<13}{rate / by_variant['classic']:.2f} of classic's speed")
 

@@ -30,7 +30,7 @@ class Searcher(tp.Player):
             played = tables.play(rows, actions)
             boots[rows] += played.rewards[:, view.seat]
             if not len(rows := rows[~played.hand_ended]):
-                return view.legal[boots.reshape(-1, self.worlds).mean(axis=1).argmax()]
+                return view.legal[int(boots.reshape(-1, self.worlds).mean(axis=1).argmax())]
             _, observation, mask = tables.observe_at(rows)
             actions = tp.sample_actions(self.model.probabilities(observation, mask), self.rng)
 

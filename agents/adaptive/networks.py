@@ -73,6 +73,6 @@ def _write(views: Sequence[Observation], out: Any, readings: Any, tables: Any) -
                     playing, everyone = playing + 1, everyone + value
                     betting, bettors = betting + bets, bettors + bets * value
                     blind, unseen = blind + waits, unseen + waits * value
-            out[row, trait] = mean = everyone / max(playing, 1)
+            out[row, trait] = mean = everyone / playing if playing else 0
             out[row, READING + trait] = bettors / betting - mean if betting else 0
             out[row, 2 * READING + trait] = unseen / blind - mean if blind else 0

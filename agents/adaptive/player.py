@@ -27,6 +27,8 @@ class Adaptive(tp.Player):
     """`default` gives the policy for some rules, which it plays until it has learnt better."""
 
     isolated = True  # its seats share only the networks
+    _counts: Floats | None
+    _readings: Floats | None
 
     def __init__(self, adaptation: Adaptation, default: Callable[[tp.Rules], tp.Agent]) -> None:
         self.name, self._adaptation, self._default = adaptation.name, adaptation, default
@@ -84,8 +86,7 @@ class Adaptive(tp.Player):
         return np.array([player._readings for player in players])
 
     def _forget(self) -> None:
-        self._counts: Floats | None = None
-        self._readings: Floats | None = None
+        self._counts = self._readings = None
 
 
 @lru_cache(maxsize=1 << 15)

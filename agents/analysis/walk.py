@@ -106,15 +106,16 @@ def leaks(
     pairs = [(seat, attacker) for attacker in seats for seat in seats if seat != attacker]
 
     def between(
-        seat: int, attacker: int, threshold: float, watch: Callable[[int], None]
+        pair: tuple[int, int], threshold: float, watch: Callable[[int], None]
     ) -> tuple[list[Leak], int]:
+        seat, attacker = pair
         seating = np.where(np.arange(MAX_PLAYERS) == attacker, 1, LEARNER)
         agents = [target, response]
         batch = _traverse(rules, seat, seating, agents, threshold, ON_POLICY, seed, watch)
         return _leaks(batch, rules, seat, attacker, count), len(batch.edges)
 
     def walk(threshold: float, watch: Callable[[int], None]) -> tuple[list[Leak], int]:
-        found = list(pool.map(lambda pair: between(*pair, threshold, watch), pairs))
+        found = list(pool.map(lambda pair: between(pair, threshold, watch), pairs))
         worst = sorted((leak for some, _ in found for leak in some), key=lambda leak: -leak.cost)
         return worst[:count], sum(nodes for _, nodes in found)
 

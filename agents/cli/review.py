@@ -11,7 +11,7 @@ from teenpatti_env.checks import whole_number
 
 from ..analysis import review
 from ..analysis.text import review_lines
-from ..playing.match import default_agent
+from ..playing.match import DEFAULT
 from ..playing.terminal import say
 from ..storage.files import write_json
 from .flags import check_writable, parse
@@ -29,9 +29,8 @@ class Flags:
     """A hand history, such as teenpatti play --save writes."""
     seat: int = 0
     """The seat to review, counted from 0."""
-    against: tuple[str, ...] = ()
-    """How the rivals are taken to play: one agent, or one for each rival in seat order.
-    By default pretrained, or odds under rules that no pretrained agent plays."""
+    against: tuple[str, ...] = (DEFAULT,)
+    """How the rivals are taken to play: one agent, or one for each rival in seat order."""
     adviser: str | None = None
     """How the seat is taken to play on, where values are not exact. By default the first rival."""
     first: int = 1
@@ -55,7 +54,6 @@ def main(arguments: Sequence[str]) -> None:
     if flags.json and flags.json.exists() and flags.json.samefile(flags.file):
         raise ValueError(f"the results would replace the history {flags.file}: name another file")
     check_writable(flags.json)
-    flags.against = flags.against or (default_agent(history.rules).name,)
     with lazy_progress("review") as show:
         found = review(
             history,

@@ -156,7 +156,7 @@ class Network:
         return Network(self.inputs, [*self.layers[:-1], (weight, bias)], self.name)
 
     def tensors(self) -> Tensors:
-        return {"inputs": self.inputs, "bounds": self.bounds} | tensors_of(self.layers)
+        return {"inputs": self.inputs, "bounds": self.bounds, **tensors_of(self.layers)}
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "network") -> "Network":

@@ -98,7 +98,9 @@ class MultiplayerGame(TabularGame):
 
     def strengths(self, node: int) -> NDArray[np.int32]:
         seat = int(self.tree.seat[node])
-        return self.deals.strength[self._information[node].examples[seat], seat]
+        examples = self._information[node].examples[seat]
+        strengths: NDArray[np.int32] = self.deals.strength[examples, seat]
+        return strengths
 
     def as_agent(self, best: Floats, name: str) -> TabularPlayer:
         choices = [self.probabilities(best, node) > 0 for node in range(len(self))]

@@ -186,12 +186,12 @@ class Game:
 
     def _adopt(self, records: Records) -> None:
         self._records, self._bytes = records, records.view(np.uint8)
-        self._fixed_deals = memoryview(self._bytes[_FIXED_DEALS].view(np.int32))
+        self._fixed_deals = self._bytes[_FIXED_DEALS].view(np.int32).data
         self._hand = self._bytes[_HAND]
         report = self._report = np.empty(calls.REPORT.itemsize, np.uint8)
         self._observation = report[_OBSERVATION].view(np.float32)
         self._mask = report[_MASK].view(np.int8)
-        self._paid = memoryview(report[_PAID].view(np.int64))  # gives an int, and quickly
+        self._paid = report[_PAID].view(np.int64).data  # gives an int, and quickly
         self._rewards = report[_REWARDS].view(np.float64)[: self.rules.players]
         self._observed = NOBODY
         """The seat whose observation is in the report, if this is not negative."""

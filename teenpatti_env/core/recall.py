@@ -89,7 +89,7 @@ def recall_observation(view: View) -> Floats:
     out = np.zeros((1, recall_size(rules)), np.float32)
     out[0, :OBSERVATION_SIZE] = view.observation
     hand = _told(rules, view.history, view.known, view.turn_up, ())
-    last = ended and _told(rules, ended.moves, ended.known, ended.turn_up, ended.net)
+    last = _told(rules, ended.moves, ended.known, ended.turn_up, ended.net) if ended else None
     _write(out, rules, np.array([view.seat]), hand, last)
     vector: Floats = out[0]
     return vector

@@ -18,6 +18,7 @@ NEEDS = {
     "torchrl_ppo": ("torchrl", "torchrl"),
     "tianshou_ppo": ("tianshou", "tianshou"),
     "openspiel_deep_cfr": ("open_spiel.python.pytorch.deep_cfr", "openspiel"),
+    "jax_selfplay": ("optax", "jax"),
     "grpo": ("trl", "grpo"),
     "rllib_selfplay": ("ray.rllib", "rllib"),
 }
@@ -56,6 +57,7 @@ def test_an_example_without_its_framework_names_the_extra(name, monkeypatch):
         ("sb3", "stable_baselines3", "train"),
         ("rllib", "ray.rllib", "rllib"),
         ("openspiel", "pyspiel", "openspiel"),
+        ("jax", "jax", "jax"),
         ("textarena", "textarena", "textarena"),
     ],
 )
@@ -70,6 +72,6 @@ def test_an_adapter_without_its_framework_names_the_extra(adapter, module, extra
 def test_importing_the_game_imports_no_framework():
     code = "import sys, teenpatti_env; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    frameworks = {"torch", "stable_baselines3", "torchrl", "tianshou", "ray", "pyspiel"}
+    frameworks = {"torch", "stable_baselines3", "torchrl", "tianshou", "ray", "pyspiel", "jax"}
     assert "teenpatti_env" in loaded
     assert not frameworks & set(loaded)

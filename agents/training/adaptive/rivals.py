@@ -77,7 +77,7 @@ def draw(number: int, rng: np.random.Generator) -> Records:
         return habits
 
     one, other = TAUGHT[rng.integers(len(TAUGHT), size=(2, number))]
-    habits = np.where((kind == "cross")[:, None] & sometimes(0.5, shape), other, one)
+    habits: Any = np.where((kind == "cross")[:, None] & sometimes(0.5, shape), other, one)
     habits += rng.normal(0, _JITTER, shape) * ((habits > 0) | sometimes(0.2, shape))
     is_wild = (kind == "wild")[:, None]
     rivals["early"] = early = np.where(is_wild, wild(), habits.clip(0, 1))

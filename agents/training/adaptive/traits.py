@@ -4,7 +4,7 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.compiled import Records
-from teenpatti_env.core.tables import Floats
+from teenpatti_env.core.tables import Floats, Masks
 
 from ...adaptive.networks import TRAITS
 from ...policies.network import BUCKETS_A_SPAN, Network
@@ -19,9 +19,8 @@ class Traits:
         self._pretrained = pretrained
         self._observation, self._mask = _situations(rules, pretrained, rng)
         spans = buckets_of(rules).share.reshape(-1, BUCKETS_A_SPAN).sum(axis=1)
-        self._weights = (
-            spans**0.25
-        )  # rare hands count for more than their share: they play big pots
+        # Rare hands count for more than their share: they play big pots.
+        self._weights = spans**0.25
         sample = self._behaviour(draw(_SAMPLE, rng))
         self._mean = sample.mean(axis=0)
         sample -= self._mean
@@ -37,13 +36,16 @@ class Traits:
         return traits
 
     def _behaviour(self, rivals: Records) -> Floats:
-        asked = (np.tile(each, (len(rivals), 1)) for each in (self._observation, self._mask))
+        times = len(rivals), 1
+        asked = np.tile(self._observation, times), np.tile(self._mask, times)
         answers = by_bucket(rivals.repeat(_SITUATIONS), self._pretrained, *asked)
         roots: Floats = np.sqrt(answers[:, :, ::BUCKETS_A_SPAN].clip(0)) * self._weights
         return roots.reshape(len(rivals), -1)
 
 
-def _situations(rules: tp.Rules, pretrained: Network, rng: np.random.Generator) -> list[Floats]:
+def _situations(
+    rules: tp.Rules, pretrained: Network, rng: np.random.Generator
+) -> tuple[Floats, Masks]:
     """Observations and masks, from tables at which every seat is another rival."""
     tables, rows = tp.Tables(_SITUATIONS, rules, int(rng.integers(1 << 62))), np.arange(_SITUATIONS)
     rivals, turn = draw(_SITUATIONS * rules.players, rng), tables.reset()
@@ -51,4 +53,4 @@ def _situations(rules: tp.Rules, pretrained: Network, rng: np.random.Generator) 
         acting = rivals[rows * rules.players + turn.seat]
         answers = as_dealt(acting, pretrained, turn.observation, turn.action_mask)
         turn = tables.step(tp.sample_actions(answers, rng))
-    return [turn.observation, turn.action_mask]
+    return turn.observation, turn.action_mask

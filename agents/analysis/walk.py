@@ -14,6 +14,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -140,7 +141,10 @@ def _deepen(
             result, nodes = walk(threshold, watch)
         except _Spent:
             break
-        if nodes == before[1]:  # the whole tree, again
+        if nodes == before[1]:  # the whole tree again: no value is sampled, so choose everywhere
+            with suppress(_Spent):
+                result = walk(min(threshold, before[0] / MARGIN), watch)[0]
+            results[-1] = result
             break
         results.append(result)
         now = time.monotonic()

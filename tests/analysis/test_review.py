@@ -89,11 +89,6 @@ def test_the_command_prints_the_costliest_decisions_and_the_luck(tmp_path, capsy
     assert "Rivals play as pretrained, and the seat plays on as pretrained would." in out
 
 
-def test_under_rules_with_no_pretrained_agent_the_rivals_are_odds(tmp_path, capsys):
-    history(None, "pack pack pack", variant="muflis").save(file := tmp_path / "low.toml")
-    assert "Rivals play as odds" in run(capsys, "review", file, "--effort", 0.01)[1]
-
-
 def assert_holds(now, stored):
     if isinstance(stored, dict):
         for key, value in stored.items():

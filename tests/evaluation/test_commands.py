@@ -45,7 +45,10 @@ def test_the_leaderboard_has_the_baselines_and_the_shipped_agents_that_fit(here,
         return set(written(capsys, "tournament", *flags)[1]["agents"])
 
     assert entrants("--preset", "heads_up") >= {*BASELINES, "nash"}
-    assert entrants("--players", 3, "--pot-limit", 8, "--variant", "ak47") == set(BASELINES)
+    assert entrants("--players", 3, "--pot-limit", 12, "--variant", "ak47") == {
+        *BASELINES,
+        "pretrained",
+    }
 
 
 def test_the_ranking_names_each_agents_worst_opponent(here, capsys):

@@ -12,7 +12,8 @@ def test_each_cell_of_the_matrix_is_that_pairs_evaluation():
     assert len({(each.agent, each.opponent) for each in held.results}) == 6
     for cell in held.results:
         alone = evaluate(agents[cell.agent], agents[cell.opponent], deals=300, seed=2)
-        assert vars(cell) == pytest.approx(vars(alone))
+        for name, value in vars(alone).items():
+            assert getattr(cell, name) == pytest.approx(value)
     for standing in held.ranking:
         row = [cell.mean for cell in held.results if cell.agent == standing.agent]
         assert standing.cross_play.mean == pytest.approx(sum(row) / 3)

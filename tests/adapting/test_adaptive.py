@@ -53,7 +53,6 @@ def test_it_starts_as_pretrained_and_leaves_that_against_other_rivals():
         tp.Rules.preset("match", chips=95, reward="win"),
         tp.Rules.preset("app", hands=12),
         tp.Rules.preset("heads_up", hands=12),
-        tp.Rules(players=7, hands=12),
         tp.Rules(players=3, ranks=3, stake_limit=1, blind_limit=0, variant="joker", hands=12),
     ],
 )
@@ -62,7 +61,7 @@ def test_under_rules_that_it_never_met_it_plays_as_pretrained(rules):
     assert differed and not any(differed)
 
 
-@pytest.mark.parametrize("players", [2, 3, 5, 6])
+@pytest.mark.parametrize("players", [2, 3, 5, 6, 7])
 def test_it_adapts_at_other_tables_and_boots(players):
     rules = tp.Rules(players=players, hands=20, boot=7, a23="lowest", suits_break_ties=True)
     assert any(departures(rules, "tight", 20))

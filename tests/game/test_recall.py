@@ -53,17 +53,26 @@ def test_a_known_hand_is_laid_out_as_the_docs_say():
     assert recalled(started([deal], SIDESHOW, players=3, observation="recall"), 1)["turns"][2, lost]
 
 
-def test_two_information_states_never_share_an_observation_though_the_usual_ones_do():
+def test_it_recalls_when_a_sideshow_was_asked_for_though_the_usual_observation_does_not():
+    rounds = "sideshow refuse chaal chaal", "chaal chaal chaal"
+    early, late = (
+        started([DEAL], "look chaal " * 3 + " ".join(order), players=3, observation="recall")
+        for order in (rounds, rounds[::-1])
+    )
+    assert np.array_equal(recalled(early, 0)["observation"], recalled(late, 0)["observation"])
+    assert not np.array_equal(recalled(early, 0)["turns"], recalled(late, 0)["turns"])
+
+
+def test_two_information_states_never_share_an_observation():
     rules, rng = tp.Rules(players=4, pot_limit=24), np.random.default_rng(0)
-    states, usual = {}, set()
+    states = {}
     for _ in range(150):
         env = started([DEAL + " | 8c 4d 2h"], rules=rules, observation="recall")
         while not env.game.over:
             play_at_random(env, rng, 1)
             vector, state = env.observe("player_0")["observation"], env.game.information_state(0)
             assert states.setdefault(vector.tobytes(), state) == state
-            usual.add(vector[: tp.OBSERVATION_SIZE].tobytes())
-    assert len(usual) < len(states) == len(set(states.values()))
+    assert len(states) == len(set(states.values())) > 500
 
 
 @pytest.mark.parametrize("autoreset", [True, False])
@@ -139,4 +148,4 @@ def test_the_layout_that_stored_models_were_trained_on_stays():
         [DEAL + " | 2c"] * 2, SIDESHOW + " show look", players=3, hands=2, variant="joker"
     )
     added = tp.recall_observation(env.game.view(1))[tp.OBSERVATION_SIZE :]
-    assert hashlib.sha256(added.astype(np.float16).tobytes()).hexdigest()[:16] == "CHECKSUM"
+    assert hashlib.sha256(added.astype(np.float16).tobytes()).hexdigest()[:16] == "bb23b518a94747fa"

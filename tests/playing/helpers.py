@@ -1,7 +1,9 @@
 """A few known positions, and running commands."""
 
 import io
+import signal
 import sys
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -33,7 +35,9 @@ def run(capsys, *arguments, typed=()):
 
 def terminal(*arguments):
     command = ["-X", "utf8", "-m", "teenpatti_agents", *map(str, arguments)]
-    return pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=300)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=300, preexec_fn=heed)
 
 
 def leave(child):

@@ -38,7 +38,7 @@ from .matches import Matches
 from .rivals import by_bucket
 from .traits import Traits
 
-TABLE_SIZES = (4, 4, 3, 4, 4, 5, 4, 4, 2, 4, 4, 6)  # in turn
+TABLE_SIZES = (4, 4, 3, 4, 4, 5, 4, 2, 4, 4, 6, 4, 7)  # in turn
 MATCHES, MOVES = 768, 12  # for each size; and played in each of them, for an update
 TREES = 80
 SAMPLING = Sampling(Breadth(hero=0.2, blind_hero=0.4, likely=0.3), wide=2, play=LIKELIEST)

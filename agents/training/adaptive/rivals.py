@@ -39,7 +39,14 @@ TAUGHT = np.array(
 )
 
 SCRIPT, TEXTBOOK, PRETRAINED = range(3)
-_KINDS = {"member": 0.34, "cross": 0.16, "wild": 0.3, "textbook": 0.05, "tilted": 0.15}
+_KINDS = {
+    "member": 0.3,
+    "cross": 0.14,
+    "wild": 0.24,
+    "plain": 0.12,
+    "textbook": 0.05,
+    "tilted": 0.15,
+}
 _JITTER = 0.08  # of a member's habits
 _ERRATIC = 0.15  # the share of rivals who make some moves whatever they hold
 _RARE = ("blind_raises", "blind_shows", "bluffs")  # habits that most players have little of
@@ -65,7 +72,7 @@ def draw(number: int, rng: np.random.Generator) -> Records:
     kind = rng.choice(list(_KINDS), number, p=list(_KINDS.values()))
     rivals["kind"] = np.select([kind == "textbook", kind == "tilted"], [TEXTBOOK, PRETRAINED])
 
-    def sometimes(share: float, shape: Any = (number, 1)) -> Any:
+    def sometimes(share: Any, shape: Any = (number, 1)) -> Any:
         return rng.random(shape) < share
 
     def wild() -> Any:
@@ -76,11 +83,20 @@ def draw(number: int, rng: np.random.Generator) -> Records:
         habits[:, Habits._fields.index("packs")] = packs
         return habits
 
+    def plain() -> Any:
+        """As short scripts are written: a threshold, and a few things that it always does."""
+        habits = np.where(sometimes(rng.uniform(0, 0.5, (number, 1)), shape), wild().round(), 0)
+        for name in ("blind", "nerve", "accepts"):
+            habits[:, Habits._fields.index(name)] = sometimes(0.6, number)
+        habits[:, Habits._fields.index("packs")] = rng.uniform(-0.1, 0.9, number).clip(0)
+        return habits
+
     one, other = TAUGHT[rng.integers(len(TAUGHT), size=(2, number))]
     habits: Any = np.where((kind == "cross")[:, None] & sometimes(0.5, shape), other, one)
     habits += rng.normal(0, _JITTER, shape) * ((habits > 0) | sometimes(0.2, shape))
     is_wild = (kind == "wild")[:, None]
-    rivals["early"] = early = np.where(is_wild, wild(), habits.clip(0, 1))
+    early = np.where(is_wild, wild(), habits.clip(0, 1))
+    rivals["early"] = early = np.where((kind == "plain")[:, None], plain(), early)
     rivals["late"] = np.where(is_wild & sometimes(0.5) & sometimes(0.6, shape), wild(), early)
     rivals["turns"] = rng.integers(1, 5, number)
     rivals["tilt"] = rng.normal(0, rng.uniform(0, 2.5, (number, 1, 1)), (number, 2, ACTIONS))

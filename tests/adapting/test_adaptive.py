@@ -41,6 +41,7 @@ def departures(rules, rivals, hands, seat=1, seed=0):
     return differed[:-1]
 
 
+@pytest.mark.slow
 def test_it_starts_as_pretrained_and_leaves_that_against_other_rivals():
     differed = departures(RULES, "tight", 30)
     assert not differed[0] and sum(differed[15:]) >= 12

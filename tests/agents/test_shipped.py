@@ -109,6 +109,7 @@ def test_pretrained_says_once_that_the_rules_are_new_to_it(recwarn):
     assert "not trained on pot_limit=5000, blind_limit=9" in str(warning.message)
 
 
+@pytest.mark.slow
 def test_shipped_agents_play_without_torch():
     code = """
 import sys, teenpatti_agents as agents

@@ -50,6 +50,7 @@ def test_playing_every_seat_cancels_the_cards_between_equal_players():
     assert (result.low, result.high) == pytest.approx((0, 0), abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corrected", [False, True])
 def test_intervals_cover_the_exact_value_95_times_in_100(exact, aivat, corrected):
     duel = Duel(AGENT, OPPONENT, SMALL, aivat if corrected else None)

@@ -103,6 +103,7 @@ def test_an_object_or_a_class_loads_from_the_current_folder_and_pickles(mine, na
     assert (result.agent, result.mean) == (name, evaluate(RANDOM, ODDS, deals=100).mean)
 
 
+@pytest.mark.slow
 def test_workers_play_a_users_bot_and_change_no_number(mine, capsys):
     words = "evaluate mine:Uniform --against mine:packer --boot 7 --players 2 --deals 2100".split()  # noqa: SIM905
     assert command(capsys, *words, "--workers", 2) == command(capsys, *words)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from .helpers import command, saved_run
@@ -21,6 +22,7 @@ def opened(browser, capsys, *words):
     return page
 
 
+@pytest.mark.slow
 def test_a_runs_report_shows_results_learning_style_and_hands(here, capsys, browser):
     curve = [{"steps": 10**n, "entropy": 1 / n, f"against/{NAME}": n} for n in (1, 2, 3)]
     run = saved_run(Path(NAME), curve=[*curve, "damaged", {"steps": None, "entropy": 1}])

@@ -25,6 +25,7 @@ NEEDS = {
 RUN_ELSEWHERE = {"rllib_selfplay", "language_model", "grpo", "own_learner", "search_player"}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:an illegal action", "ignore:PettingZoo in TorchRL")
 @pytest.mark.parametrize("name", sorted({p.stem for p in EXAMPLES.glob("*.py")} - RUN_ELSEWHERE))
 def test_an_example_trains_and_hands_its_agent_to_evaluation(name, monkeypatch, tmp_path, capsys):
@@ -34,6 +35,7 @@ def test_an_example_trains_and_hands_its_agent_to_evaluation(name, monkeypatch, 
     assert "Result(opponent='random', mean=" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_own_learner_beats_random_and_becomes_hard_to_exploit(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["own_learner", "--quick"])
     runpy.run_path(str(EXAMPLES / "own_learner.py"), run_name="__main__")

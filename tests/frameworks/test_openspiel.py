@@ -186,6 +186,7 @@ def test_nfsp_trains_on_rewards_that_are_each_seats_own_winnings():
     assert np.isfinite([float(loss) for agent in agents for loss in agent.loss]).all()
 
 
+@pytest.mark.slow
 def test_openspiels_exploitability_and_value_of_a_strategy_equal_ours():
     rules = tp.Rules(players=2, ranks=2, pot_limit=4)
     game, rough = load_game(rules), solver.solve(rules, target=0.02)
@@ -211,6 +212,7 @@ def test_openspiels_nash_conv_equals_ours_from_listed_deals(changes):
     assert solver.best_response(agent, rules).nash_conv == pytest.approx(theirs, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_the_value_from_openspiels_cfr_is_within_its_own_error_of_ours():
     rules = tp.Rules(players=2, ranks=2, pot_limit=3)
     game = load_game(rules)

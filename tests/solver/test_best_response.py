@@ -51,6 +51,7 @@ def brute_force(agent, rules, seat):
     return winnings(tables, turn, np.full(len(pairs), 1 / len(pairs)), False).sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [
@@ -69,6 +70,7 @@ def test_fast_best_response_equals_brute_force(changes):
     assert best_response(agent, rules).winnings == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", [any_network(), load("odds")], ids=["network", "odds"])
 def test_best_response_wins_at_real_tables_what_was_computed(agent):
     rules = tp.Rules(players=2, pot_limit=16)

@@ -17,6 +17,7 @@ def nash(game):
     return game.table_of(load("nash"))
 
 
+@pytest.mark.slow
 def test_nash_as_shipped_is_small_and_all_but_unexploitable(game, nash):
     assert sum(path.stat().st_size for path in shipped.folder("nash", HEADS_UP).iterdir()) <= 5e6
     assert game.exploitability(nash) <= 0.002

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import pytest
 
 from teenpatti_agents.storage.runs import read_checkpoint
 from teenpatti_agents.training import train
@@ -23,6 +24,7 @@ def torchrun():
     return ["-m", "torch.distributed.run", "--nproc-per-node=2", *address]
 
 
+@pytest.mark.slow
 def test_two_ranks_keep_equal_weights_on_different_deals(tmp_path):
     script = Path(__file__).with_name("two_ranks.py")
     subprocess.run([sys.executable, *torchrun(), script, tmp_path], check=True, env=LOOPBACK)
@@ -34,6 +36,7 @@ def test_two_ranks_keep_equal_weights_on_different_deals(tmp_path):
         assert not (one[cards] == other[cards]).all(axis=(1, 2)).any()
 
 
+@pytest.mark.slow
 def test_a_run_ends_when_a_rank_is_killed_and_resumes_on_another_number_of_ranks(tmp_path):
     train(None, quick(steps=2000), tmp_path)
     alone = read_checkpoint(tmp_path)[1].updates

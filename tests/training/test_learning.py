@@ -120,6 +120,7 @@ def test_the_saved_network_plays_as_maskable_ppo_does():
     assert ours == pytest.approx(theirs.distribution.probs.detach().numpy(), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_each_run_gets_a_new_folder_and_ends_with_its_evaluation(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     flags = ["train", "--steps", "1", "--preset", "heads_up", *QUICK_FLAGS]

@@ -82,6 +82,7 @@ def with_cards(rules, hero, rival, count, rng):
     return earned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "rival"),
     [

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,7 @@ def unbroken(method, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, method, unbroken, tmp_path):
     flags = "--method", method, "--steps", 100 * STEPS, "--checkpoint-every", 0
@@ -55,16 +57,18 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(stop, method, u
 
 
 def test_a_run_killed_before_its_first_checkpoint_resumes(method, unbroken, tmp_path):
-    write_plan(tmp_path, tp.Rules(), quick(method=method, steps=STEPS))
+    write_plan(tmp_path, tp.Rules(), asdict(quick(method=method, steps=STEPS)))
     assert same_state(train(out=tmp_path, resume=True), unbroken)
 
 
+@pytest.mark.slow
 def test_a_run_killed_before_it_wrote_anything_resumes_from_its_flags(method, unbroken, tmp_path):
     flags = ["--out", str(tmp_path / "run"), "--steps", str(STEPS), "--method", method]
     assert main(["train", *flags, *QUICK_FLAGS, "--resume", "--no-evaluation"]) == 0
     assert same_state(tmp_path / "run", unbroken)
 
 
+@pytest.mark.slow
 def test_the_recorded_command_trains_the_same_agent_again(unbroken, tmp_path):
     command = shlex.split(json.loads((unbroken / "agent.json").read_text())["command"])
     assert main([*command[1:], "--out", str(tmp_path), "--no-evaluation"]) == 0

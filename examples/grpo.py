@@ -24,7 +24,7 @@ from trl import GRPOConfig, GRPOTrainer
 
 MOVES = list(tp.Action)[:5]  # two players have no sideshows
 WORDS = ["fold", "look", "call", "raise", "show"]  # for those moves; "chaal" is not one token
-LAYERS_TRAINED = 6
+LAYERS_TRAINED = 3
 
 
 def brief(view: tp.View) -> str:
@@ -57,7 +57,7 @@ def main(
     out: Path = Path("runs/grpo"),
 ) -> dict[str, Score]:
     """Score, train, save and score again. `--quick` only shows that everything runs."""
-    steps, count = (2, 8) if quick else (100, 300)
+    steps, count = (2, 8) if quick else (200, 300)
     constants = {move: score(always(move), count=count) for move in MOVES}
     best = min(constants, key=lambda move: constants[move].loss)
     scores = {
@@ -69,9 +69,8 @@ def main(
     tokenizer = AutoTokenizer.from_pretrained(name)
     model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
     model.requires_grad_(False).model.layers[-LAYERS_TRAINED:].requires_grad_(True)
-    # A group's advantages add up to zero, so the gradient is that of a softmax over just these.
-    only_moves = [[tokenizer.encode(f" {word}"), 100.0] for word in WORDS]
-    model.generation_config.sequence_bias = only_moves
+    words = [tokenizer.encode(f" {word}")[0] for word in WORDS]
+    model.generation_config.sequence_bias = [[[word], 1000.0] for word in words]
     scores["before"] = score(as_player(model, tokenizer), count=count)
 
     settings = GRPOConfig(
@@ -80,10 +79,10 @@ def main(
         per_device_train_batch_size=16,
         num_generations=4,
         max_completion_length=1,
-        generation_kwargs={"sequence_bias": only_moves},
         temperature=3.0,  # so that it tries the words that it would not say
         scale_rewards="none",  # a costly mistake should count for more than a cheap one
-        learning_rate=1e-4,
+        entropy_coef=1.0,  # without it, the model learns to call with everything and stops trying
+        learning_rate=3e-4,
         gradient_checkpointing=False,
         bf16=False,
         use_cpu=True,
@@ -91,11 +90,15 @@ def main(
         report_to="none",
         seed=seed,
     )
+    # The trainer's probabilities and entropy know nothing of the bias that generation has.
+    others = torch.full((model.config.vocab_size,), -1000.0).index_fill(0, torch.tensor(words), 0)
+    model.lm_head.bias = torch.nn.Parameter(others, requires_grad=False)
     rows = [position.row(brief) for position in positions("train", 4 * steps, seed)]
     trainer = GRPOTrainer(
         model, grpo_reward, settings, Dataset.from_list(rows), processing_class=tokenizer
     )
     trainer.train()
+    model.lm_head.bias = None
     trainer.save_model()
     return scores | {"after": score(as_player(model, tokenizer), count=count)}
 

@@ -40,6 +40,7 @@ MARGIN = 100  # between the priority from which a move is chosen and that below 
 MOST_NODES = 600_000  # of one tree: each keeps 400 bytes, and two trees may be in memory
 
 _FIRST_THRESHOLD, _LAST_THRESHOLD = 1e-3, 1e-12
+_FIRST_NODES = 50_000  # of one tree; where hands run long, the first threshold rises to keep to it
 _MOST_GROWTH = 8  # of the nodes, from one walk to the next
 
 
@@ -126,13 +127,14 @@ def leaks(
 def _deepen(
     walk: Callable[[float, Callable[[int], None]], tuple[T, int]], budget: Allowance
 ) -> list[T]:
-    """Walk at falling thresholds. The first always ends, whatever the budget."""
+    """Walk at falling thresholds. There is always one walk, whatever the budget."""
     deadline, threshold = time.monotonic() + budget.seconds, _FIRST_THRESHOLD
     results: list[T] = []
     before, power = (0.0, 0), 0.8  # nodes grow as about this power of the threshold's fall
 
     def watch(nodes: int) -> None:
-        if results and (nodes > MOST_NODES or time.monotonic() > deadline + budget.seconds / 4):
+        late = results and time.monotonic() > deadline + budget.seconds / 4
+        if late or nodes > (MOST_NODES if results else _FIRST_NODES):
             raise _Spent
 
     while threshold >= _LAST_THRESHOLD:
@@ -140,7 +142,10 @@ def _deepen(
         try:
             result, nodes = walk(threshold, watch)
         except _Spent:
-            break
+            if results:
+                break
+            threshold *= 4
+            continue
         if nodes == before[1]:  # the whole tree again: no value is sampled, so choose everywhere
             with suppress(_Spent):
                 result = walk(min(threshold, before[0] / MARGIN), watch)[0]
@@ -171,7 +176,8 @@ def _traverse(
 ) -> Batch:
     table = tp.Tables(1, rules, seed)
     table.restart()
-    sampling = Sampling(Breadth(keep_above=threshold), play=play, decide_above=MARGIN * threshold)
+    decide_above = min(MARGIN * threshold, 0.99)  # the hand's first move, at least
+    sampling = Sampling(Breadth(keep_above=threshold), play=play, decide_above=decide_above)
     traversal = Traversal(buckets_of(rules), sampling, examples_of(rules))
     roots = Roots(take(table.records, np.array([0])), np.array([hero]), seating[None])
     return traversal.play(roots, agents, np.random.default_rng(seed), node_keys, watch)
@@ -199,7 +205,7 @@ def _leaks(batch: Batch, rules: tp.Rules, seat: int, attacker: int, count: int) 
     holding = decisions["range"] * decisions["reach"][:, None] / rules.players
     loss = regret * decisions["probabilities"] * holding[:, None]
     is_best = values.argmax(axis=1)[:, None] == np.arange(ACTIONS)[:, None]
-    swaps = np.einsum("dpb,dqb->dpq", loss, is_best).reshape(len(decisions), -1)
+    swaps = np.einsum("dpb,dqb->dpq", loss, is_best).reshape(-1, ACTIONS * ACTIONS)
     examples, found = examples_of(rules), []
     cards = examples.cards[:, EXAMPLES // 2, : VARIANTS[rules.variant].cards]
     strengths = worth(cards, rules, examples.turn_up[:, EXAMPLES // 2])["strength"]

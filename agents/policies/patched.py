@@ -30,7 +30,9 @@ def node_keys(observation: Floats) -> Keys:
     counts = [view.bets[:, None], view.raised_at, seats.looked_at, seats.blind_bets]
     counts += [seats.seen_bets, seats.seen_raises, seats.sideshows_asked, seats.sideshows_won]
     flags = [view.asked[:, None], seats.playing, seats.packed, seats.seen, seats.dealer]
-    return hashed(np.hstack([tp.as_count(np.hstack(counts)), *flags, seats.all_in > 0]))
+    # A walk starts from level stacks, so in later hands it holds only where they cannot run out.
+    short = np.rint(tp.as_boots(seats.chips)) * (seats.chips < view.pot_room[:, None])
+    return hashed(np.hstack([tp.as_count(np.hstack(counts)), *flags, seats.all_in > 0, short]))
 
 
 @dataclass

@@ -24,7 +24,11 @@ def as_attacker(settings: Settings) -> Settings:
 
 
 def learn_to_attack(
-    target: tp.Agent, rules: tp.Rules, settings: Settings, start: Network | None
+    target: tp.Agent,
+    rules: tp.Rules,
+    settings: Settings,
+    start: Network | None,
+    few_trees_first: bool = False,
 ) -> Iterator[tuple[Callable[[], Network], Progress]]:
     """After each update, a way to get the attacker. It takes a different seat from hand to hand."""
     league = League([policy(target, rules, "exploit")], share=1.0, solo=True)
@@ -35,6 +39,8 @@ def learn_to_attack(
         trainer = self_play(rules, settings, Distributed(settings.device, alone=True), league)
         if start and isinstance(trainer, RangeLearner):
             adopt(trainer.inputs, trainer.policy, start)
+            if few_trees_first:
+                trainer.dealer.expect_large_trees()
         progress = Progress()
         while settings.share_done(progress.steps, progress.seconds) < 1:
             timed_update(trainer, progress)

@@ -44,6 +44,10 @@ class Dealer:
         self._moves = moves_a_seat * np.mean([each.players for each in all_rules]) / len(all_rules)
         self.sizes = np.tile([[100.0], [1.0]], len(all_rules))  # moves and trees of each, fading
 
+    def expect_large_trees(self) -> None:
+        """Or the first update's trees, in large pots, would fill memory."""
+        self.sizes[0] = 3000
+
     def deal(self, league: League, rng: np.random.Generator) -> Deal:
         trees = self._moves * self.sizes[1] / self.sizes[0]
         bounds = trees.cumsum() / min(1, trees.sum())

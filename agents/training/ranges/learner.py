@@ -98,8 +98,8 @@ class RangeLearner(SelfPlay):
 
         self.traversal = Traversal(buckets_of(rules), self.recipe.sampling)
         self.dealer = Dealer(self.all_rules, settings.hands_per_update, distributed)
-        if settings.random_rules:  # or the first update's trees, in large pots, would fill memory
-            self.dealer.sizes[0] = 3000
+        if settings.random_rules:
+            self.dealer.expect_large_trees()
 
         # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
         # Among more, it can lose even to copies of a script, so it needs others to play against.

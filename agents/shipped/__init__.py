@@ -10,7 +10,8 @@ from teenpatti_env.rules import differences
 from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained", "adaptive")
-SPECIALISTS = ("heads_up", "standard", "other_sizes", "app", "match", "999")  # the first that fits
+# The first that fits is used.
+SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match", "999")
 PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 

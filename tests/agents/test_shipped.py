@@ -17,6 +17,7 @@ FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "three_way": (1, "60b66bb9a7656a2a"),
     "general": (1, "5d9f37fce3d456d7"),
     "999": (2, "011864027b5bef37"),
     "app": (2, "af296e2b2abcca2e"),

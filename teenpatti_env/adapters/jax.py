@@ -45,7 +45,7 @@ class JaxTables:
         self.rules, self.observation_size = self._tables.rules, self._tables.observation_size
         self._all = np.arange(count)
         example = _result(self._tables, self._tables.reset())
-        self._shapes = jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype), example)
+        self._shapes = jax.eval_shape(lambda: example)
 
     def __len__(self) -> int:
         return len(self._tables)

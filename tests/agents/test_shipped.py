@@ -19,12 +19,11 @@ FOLDER = Path(shipped.__file__).parent
 PINNED = {
     "three_way": (1, "60b66bb9a7656a2a"),
     "general": (1, "5d9f37fce3d456d7"),
-    "999": (2, "011864027b5bef37"),
     "app": (2, "af296e2b2abcca2e"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (2, "7435dfe8e1c9b5d0"),
     "nash": (1, "ead4fa7d8d9c555d"),
-    "other_sizes": (2, "374b0570492328dd"),
+    "other_sizes": (3, "b2a170c0dc14b3b5"),
     "standard": (3, "63d6f6521f013f5c"),
 }
 

@@ -17,11 +17,12 @@ FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "adaptive": (1, "a8421c602c01c2e2"),
     "three_way": (1, "60b66bb9a7656a2a"),
     "general": (1, "5d9f37fce3d456d7"),
-    "app": (2, "af296e2b2abcca2e"),
+    "app": (3, "09a9d029a71c2052"),
     "heads_up": (2, "5afa349c360e8080"),
-    "match": (2, "7435dfe8e1c9b5d0"),
+    "match": (3, "9e63de276acb6816"),
     "nash": (1, "ead4fa7d8d9c555d"),
     "other_sizes": (3, "b2a170c0dc14b3b5"),
     "standard": (3, "63d6f6521f013f5c"),
@@ -34,7 +35,7 @@ TABLES = {
 }
 
 
-@pytest.mark.parametrize("name", ["nash", *shipped.PRETRAINED])
+@pytest.mark.parametrize("name", ["nash", "adaptive", *shipped.PRETRAINED])
 def test_a_shipped_agent_does_not_change_silently(name):
     digest = hashlib.sha256((FOLDER / name / WEIGHTS).read_bytes()).hexdigest()[:16]
     assert (describe(FOLDER / name).details["agent_version"], digest) == PINNED[name]

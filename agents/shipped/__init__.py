@@ -11,7 +11,7 @@ from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained", "adaptive")
 # The first that fits is used.
-SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match")
+SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match", "999")
 PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 

@@ -18,8 +18,9 @@ FOLDER = Path(shipped.__file__).parent
 # An agent's version and its weights' checksum change together.
 PINNED = {
     "adaptive": (1, "a8421c602c01c2e2"),
-    "three_way": (1, "60b66bb9a7656a2a"),
+    "three_way": (2, "05ff4369c565fc37"),
     "general": (1, "5d9f37fce3d456d7"),
+    "999": (2, "011864027b5bef37"),
     "app": (3, "09a9d029a71c2052"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (3, "9e63de276acb6816"),
@@ -30,9 +31,10 @@ PINNED = {
 
 TABLES = {
     **{f"standard-{players}": tp.Rules(players=players) for players in range(2, 8)},
-    **{name: tp.Rules.preset(name) for name in ("heads_up", "app", "match")},
+    **{name: tp.Rules.preset(name) for name in ("heads_up", "three_way", "app", "match")},
     "999": tp.Rules(variant="999"),
 }
+SMALL_EDGES = {("heads_up", "odds"), ("three_way", "odds"), ("three_way", "blind")}
 
 
 @pytest.mark.parametrize("name", ["nash", "adaptive", *shipped.PRETRAINED])
@@ -69,9 +71,9 @@ def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, 
 def test_pretrained_beats_every_scripted_baseline(table):
     rules = TABLES[table]
     for name in BASELINES:
-        close = name in ("tight", "textbook", "odds") or rules.pot_limit == 32
+        close = name in ("tight", "textbook", "odds") or table in ("heads_up", "three_way")
         deals = (16_000 if close else 2000) // rules.hands
-        deals *= 4 if (table, name) == ("heads_up", "odds") else 1  # large pots, small edge
+        deals *= 4 if (table, name) in SMALL_EDGES else 1
         result = evaluate(load("pretrained", rules), load(name), rules, deals=deals, seed=0)
         assert result.low > 0, name
 
@@ -96,7 +98,6 @@ def test_pretrained_covers_the_usual_matches(players, chips, hands):
         tp.Rules(variant="joker", players=3),
         tp.Rules(variant="muflis", blind_limit=3),
         tp.Rules(pot_limit=100),
-        tp.Rules.preset("three_way"),
     ],
 )
 def test_pretrained_answers_for_other_house_rules_and_beats_the_best_script(rules):

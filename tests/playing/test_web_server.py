@@ -33,10 +33,7 @@ class Broken(tp.Player):
 
 
 @pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [*sys.path])
-    monkeypatch.delitem(sys.modules, "mine", raising=False)
+def own_agents(here):
     Path("mine.py").write_text(OWN_AGENTS)
 
 

@@ -7,6 +7,10 @@ from datetime import timedelta
 import numpy as np
 import torch
 import torch.distributed as dist
+
+# Optimisers import this module, whose default arguments hold whatever process group exists by
+# then. Gloo's threads would outlive `close`, and could abort the process as Python exits.
+import torch.distributed.nn
 from numpy.typing import ArrayLike, NDArray
 
 from .models import pick_device

@@ -29,6 +29,7 @@ def test_two_ranks_keep_equal_weights_on_different_deals(tmp_path):
     script = Path(__file__).with_name("two_ranks.py")
     subprocess.run([sys.executable, *torchrun(), script, tmp_path], check=True, env=LOOPBACK)
     one, other = (np.load(tmp_path / f"{rank}.npz") for rank in (0, 1))
+    assert one["freed"] and other["freed"]  # or its threads may abort the process at exit
     for method in ("ranges", "ppo"):
         first, last, cards = (f"{method} {name}" for name in ("first", "last", "cards"))
         assert np.array_equal(one[last], other[last])

@@ -1,8 +1,10 @@
 """Run under torchrun: a few updates, then each rank writes down its weights and its cards."""
 
 import sys
+import weakref
 
 import numpy as np
+import torch
 
 import teenpatti_env as tp
 from teenpatti_agents.training import Settings
@@ -24,5 +26,6 @@ if __name__ == "__main__":
             tables = trainer.dealer.openings[0]._tables
         noted[f"{method} last"] = trainer.agent().layers[0][0]
         noted[f"{method} cards"] = tables.columns.hand.cards[:4]
-    np.savez(f"{sys.argv[1]}/{distributed.rank}", **noted)
+    group = weakref.ref(torch.distributed.group.WORLD)
     distributed.close()
+    np.savez(f"{sys.argv[1]}/{distributed.rank}", **noted, freed=group() is None)

@@ -28,7 +28,7 @@ from teenpatti_env.variants import VARIANTS
 
 from ..policies.network import Network
 from ..policies.patched import UNTRIED, PatchedNetwork, node_keys
-from ..ranges.buckets import EXAMPLES, buckets_of, examples_of
+from ..ranges.buckets import EXAMPLES, buckets_of, examples_of, is_bucketed
 from ..ranges.expand import ASKER_WINS, BEST, ON_POLICY
 from ..ranges.sampling import Breadth
 from ..ranges.traversal import LEARNER, Batch, Roots, Sampling, Traversal
@@ -71,12 +71,15 @@ def respond(
     report: Callable[[str], None] = lambda note: None,
 ) -> list[Walk]:
     """Ever larger walks, in which `network` attacks copies of `target` from each seat."""
-    share, buckets = buckets_of(rules).share, np.flatnonzero(buckets_of(rules).share)
-    strengths = examples_of(rules).percentile.mean(axis=1)[buckets]
+    even = _has_even_buckets(target)
+    share = buckets_of(rules, even).share
+    buckets = np.flatnonzero(share)
+    strengths = examples_of(rules, even).percentile.mean(axis=1)[buckets]
 
     def from_seat(seat: int, threshold: float, watch: Callable[[int], None]) -> tuple[Batch, int]:
         seating = np.where(np.arange(MAX_PLAYERS) == seat, LEARNER, 1)
-        batch = _traverse(rules, seat, seating, [network, target], threshold, BEST, seed, watch)
+        agents = [network, target]
+        batch = _traverse(rules, even, seat, seating, agents, threshold, BEST, seed, watch)
         return batch._replace(edges=batch.edges[:0].copy()), len(batch.edges)
 
     def walk(threshold: float, watch: Callable[[int], None]) -> tuple[Walk, int]:
@@ -104,7 +107,7 @@ def leaks(
     count: int = 5,
 ) -> list[Leak]:
     """The target's costliest decisions, with the response in each of the other seats in turn."""
-    seats = range(rules.players)
+    seats, even = range(rules.players), _has_even_buckets(target)
     pairs = [(seat, attacker) for attacker in seats for seat in seats if seat != attacker]
 
     def between(
@@ -113,8 +116,8 @@ def leaks(
         seat, attacker = pair
         seating = np.where(np.arange(MAX_PLAYERS) == attacker, 1, LEARNER)
         agents = [target, response]
-        batch = _traverse(rules, seat, seating, agents, threshold, ON_POLICY, seed, watch)
-        return _leaks(batch, rules, seat, attacker, count), len(batch.edges)
+        batch = _traverse(rules, even, seat, seating, agents, threshold, ON_POLICY, seed, watch)
+        return _leaks(batch, rules, even, seat, attacker, count), len(batch.edges)
 
     def walk(threshold: float, watch: Callable[[int], None]) -> tuple[list[Leak], int]:
         found = list(pool.map(lambda pair: between(pair, threshold, watch), pairs))
@@ -122,6 +125,11 @@ def leaks(
         return worst[:count], sum(nodes for _, nodes in found)
 
     return _deepen(walk, budget)[-1]
+
+
+def _has_even_buckets(target: tp.Agent) -> bool:
+    """A walk takes the target's buckets, which it can then answer for all at once."""
+    return is_bucketed(target) and target.even_buckets
 
 
 def _deepen(
@@ -166,6 +174,7 @@ def _deepen(
 
 def _traverse(
     rules: tp.Rules,
+    even: bool,
     hero: int,
     seating: Rows,
     agents: list[tp.Agent],
@@ -178,7 +187,7 @@ def _traverse(
     table.restart()
     decide_above = min(MARGIN * threshold, 0.99)  # the hand's first move, at least
     sampling = Sampling(Breadth(keep_above=threshold), play=play, decide_above=decide_above)
-    traversal = Traversal(buckets_of(rules), sampling, examples_of(rules))
+    traversal = Traversal(buckets_of(rules, even), sampling, examples_of(rules, even))
     roots = Roots(take(table.records, np.array([0])), np.array([hero]), seating[None])
     return traversal.play(roots, agents, np.random.default_rng(seed), node_keys, watch)
 
@@ -198,15 +207,17 @@ def _advantages(decisions: Records, share: Floats) -> np.ndarray:
     return below_best.astype(np.float16)
 
 
-def _leaks(batch: Batch, rules: tp.Rules, seat: int, attacker: int, count: int) -> list[Leak]:
-    decisions, share = batch.decisions, buckets_of(rules).share
+def _leaks(
+    batch: Batch, rules: tp.Rules, even: bool, seat: int, attacker: int, count: int
+) -> list[Leak]:
+    decisions, share = batch.decisions, buckets_of(rules, even).share
     values = _values(decisions, share)
     regret = np.where(np.isfinite(values), values.max(axis=1, keepdims=True) - values, 0)
     holding = decisions["range"] * decisions["reach"][:, None] / rules.players
     loss = regret * decisions["probabilities"] * holding[:, None]
     is_best = values.argmax(axis=1)[:, None] == np.arange(ACTIONS)[:, None]
     swaps = np.einsum("dpb,dqb->dpq", loss, is_best).reshape(-1, ACTIONS * ACTIONS)
-    examples, found = examples_of(rules), []
+    examples, found = examples_of(rules, even), []
     cards = examples.cards[:, EXAMPLES // 2, : VARIANTS[rules.variant].cards]
     strengths = worth(cards, rules, examples.turn_up[:, EXAMPLES // 2])["strength"]
     for place in np.argsort(-swaps.max(axis=1, initial=0), kind="stable")[:count]:

@@ -44,6 +44,20 @@ def standard_bounds(knots: int) -> Floats:
     return low.astype(np.int32).view(np.float32)
 
 
+@cache
+def even_bounds(knots: int) -> Floats:
+    """The same, of nearly equal size: in a small pot the best few hands all play alike."""
+    strength = np.linspace(0, 1, 100_001)
+    rarity = -np.log2(np.maximum(1 - strength, 2**-6))
+    shares = np.linspace(0, 1, BUCKETS_A_SPAN * (knots - 1) + 1)[1:-1]
+    bounds: Floats = np.interp(shares, (20 * strength + rarity) / 26, strength).astype(np.float32)
+    return bounds
+
+
+def bounds_of(knots: int, even: bool) -> Floats:
+    return even_bounds(knots) if even else standard_bounds(knots)
+
+
 def bucket_of(strength: Floats, bounds: Floats) -> Rows:
     return np.searchsorted(bounds, strength, side="right")
 
@@ -107,6 +121,10 @@ class Network:
         return self.layers[-1][1].size // ACTIONS
 
     @property
+    def even_buckets(self) -> bool:
+        return self.knots > 1 and np.allclose(self.bounds, even_bounds(self.knots))
+
+    @property
     def widths(self) -> tuple[int, ...]:
         return tuple(bias.size for _, bias in self.layers[:-1])
 
@@ -153,7 +171,8 @@ class Network:
         below, above = np.floor(finer).astype(int), np.ceil(finer).astype(int)
         blend = np.kron(np.eye(ACTIONS), between(knots[:, below], knots[:, above], finer - below))
         weight, bias = (each @ blend.astype(np.float32) for each in self.layers[-1])
-        return Network(self.inputs, [*self.layers[:-1], (weight, bias)], self.name)
+        bounds = bounds_of(len(finer), self.even_buckets)
+        return replace(self, layers=[*self.layers[:-1], (weight, bias)], bounds=bounds)
 
     def tensors(self) -> Tensors:
         return {"inputs": self.inputs, "bounds": self.bounds, **tensors_of(self.layers)}

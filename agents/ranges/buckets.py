@@ -10,7 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.core.tables import Floats
 from teenpatti_env.variants import VARIANTS
 
-from ..policies.network import BUCKETS_A_SPAN, Network, bucket_of, standard_bounds
+from ..policies.network import BUCKETS_A_SPAN, Network, bounds_of, bucket_of, standard_bounds
 
 KNOTS = 17  # the strengths for which the network answers; it is linear between them
 BUCKETS = BUCKETS_A_SPAN * (KNOTS - 1)
@@ -26,6 +26,8 @@ class Buckets(NamedTuple):
     against: Floats
     """`(rival's bucket, 2, own bucket)`. Row 0 is card removal: how much likelier than usual that
     rival is, as the two cannot share a card. Row 1 is the part of that in which one's own wins."""
+    bounds: Floats
+    """The strengths at which the buckets after the first start."""
 
 
 class Examples(NamedTuple):
@@ -39,18 +41,21 @@ class Examples(NamedTuple):
         return Examples(self.cards[places], self.percentile[places], self.turn_up[places])
 
 
-def is_bucketed(agent: tp.Agent) -> TypeGuard[Network]:
-    """Whether it answers for all these buckets at once."""
-    return isinstance(agent, Network) and agent.bounds.tobytes() == BOUNDS.tobytes()
+def is_bucketed(agent: tp.Agent, buckets: Buckets | None = None) -> TypeGuard[Network]:
+    """Whether it answers for all these buckets at once; by default, for either kind."""
+    if not isinstance(agent, Network):
+        return False
+    bounds = buckets.bounds if buckets else bounds_of(KNOTS, agent.even_buckets)
+    return agent.bounds.tobytes() == bounds.tobytes()
 
 
-def buckets_of(rules: tp.Rules) -> Buckets:
+def buckets_of(rules: tp.Rules, even: bool = False) -> Buckets:
     """Measured on a million hands, which serves for every variant and deck."""
-    return _measured(_deck(rules))[0]
+    return _measured(_deck(rules), even)[0]
 
 
-def examples_of(rules: tp.Rules) -> Examples:
-    return _measured(_deck(rules))[1]
+def examples_of(rules: tp.Rules, even: bool = False) -> Examples:
+    return _measured(_deck(rules), even)[1]
 
 
 def _deck(rules: tp.Rules) -> tp.Rules:
@@ -59,9 +64,9 @@ def _deck(rules: tp.Rules) -> tp.Rules:
 
 
 @cache
-def _measured(rules: tp.Rules) -> tuple[Buckets, Examples]:
-    dealt = _dealt(rules)
-    counts = np.bincount(bucket_of(dealt.percentile, BOUNDS), minlength=BUCKETS)
+def _measured(rules: tp.Rules, even: bool) -> tuple[Buckets, Examples]:
+    dealt, bounds = _dealt(rules), bounds_of(KNOTS, even)
+    counts = np.bincount(bucket_of(dealt.percentile, bounds), minlength=BUCKETS)
     share = counts / counts.sum()
     # A bucket that no hand falls in borrows from a neighbour.
     places = counts.cumsum()[:, None] - counts[:, None] * (np.arange(EXAMPLES) + 0.5) / EXAMPLES
@@ -77,7 +82,7 @@ def _measured(rules: tp.Rules) -> tuple[Buckets, Examples]:
         against[rival] = apart.mean(axis=(1, 2)), wins.mean(axis=(1, 2))
     against[:, 1] = against.mean(axis=1)  # from 1, 0 and -1 to 1, a half and 0
     against /= share @ against[:, 0]
-    return Buckets(share.astype(np.float32), against.astype(np.float32)), examples
+    return Buckets(share.astype(np.float32), against.astype(np.float32), bounds), examples
 
 
 def _dealt(rules: tp.Rules) -> Examples:

@@ -13,7 +13,7 @@ from teenpatti_env.compiled import NOBODY, TABLE, Records, Table, columns, obser
 from teenpatti_env.core.tables import Flags, Floats, Masks, Rows
 
 from ..policies.network import bucket_of
-from .buckets import BOUNDS, BUCKETS, EXAMPLES, KNOTS, Buckets, Examples, is_bucketed
+from .buckets import BUCKETS, EXAMPLES, KNOTS, Buckets, Examples, is_bucketed
 from .expand import MOST_CHILDREN, ON_POLICY, SCRATCH_ROWS, Expansion, Level, backup, expand
 from .nodes import DECISION, EDGE, NODE, compare_all
 from .policy import NEVER, from_examples, from_logits
@@ -116,17 +116,17 @@ class Traversal:
         return Batch(np.concatenate(observed), *kept, earned, moves)
 
     def _first_nodes(self, roots: Roots, agents: Sequence[tp.Agent]) -> Records:
-        tables, share = roots.tables, self.buckets.share
+        tables, buckets, share = roots.tables, self.buckets, self.buckets.share
         nodes = np.zeros(len(tables), NODE)
         nodes["tree"] = nodes["edge"] = np.arange(len(tables))
         nodes["hero"], nodes["reach"] = roots.heroes, 1
         # The best hands are rare, but their decisions need good values too.
         nodes["priority"] = (share + (share > 0) / np.count_nonzero(share)) / 2
         nodes["explorer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
-        held = np.eye(BUCKETS)[bucket_of(columns(tables, Table).hand.percentile, BOUNDS)]
-        ranged = np.array([bool(self._examples) or is_bucketed(each) for each in agents])
+        held = np.eye(BUCKETS)[bucket_of(columns(tables, Table).hand.percentile, buckets.bounds)]
+        ranged = np.array([bool(self._examples) or is_bucketed(each, buckets) for each in agents])
         nodes["beliefs"]["range"] = np.where(ranged[roots.seating, None], share, held)
-        compare_all(nodes, tables, self.buckets)
+        compare_all(nodes, tables, buckets)
         return nodes
 
     def _policy(
@@ -144,7 +144,7 @@ class Traversal:
         for number in present:
             agent, rows = agents[number], np.flatnonzero(acting == number)
             observation, mask = (seen[0][rows], seen[1][rows]) if present[1:] else seen
-            if is_bucketed(agent):
+            if is_bucketed(agent, self.buckets):
                 from_logits(agent.at_knots(observation), tables, rows, policy)
             elif not self._examples:
                 logits = np.log(ask(agent, observation, mask) + np.exp(NEVER))

@@ -11,7 +11,7 @@ from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained", "adaptive")
 # The first that fits is used.
-SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match", "999")
+SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match")
 PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
@@ -22,12 +22,9 @@ GENERAL = _HERE / "general"
 def folder(name: str, rules: tp.Rules) -> Path:
     if name != "pretrained":
         return _HERE / name
-    for each in SPECIALISTS:
-        if _covers(_HERE / each, rules):
-            return _HERE / each
     if unfamiliar := _unfamiliar(rules):
         _warn_once(f"pretrained was not trained on {', '.join(unfamiliar)}, and may play badly")
-    return GENERAL
+    return next((_HERE / each for each in SPECIALISTS if _covers(_HERE / each, rules)), GENERAL)
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:
@@ -37,6 +34,9 @@ def _covers(agent: Path, rules: tp.Rules) -> bool:
         return False
     # It thinks in boots, and with unlimited chips one hand is like the next.
     free = {"players", "boot", "hands"}
+    # It reads only a hand's strength, which is spread alike under any ranking of a full deck.
+    if own.ranks == tp.Rules().ranks:
+        free |= {"variant", "a23", "tie", "suits_break_ties"}
     if own.chips and rules.chips:
         if rules.chips > MOST_BOOTS * rules.boot or rules.hands > MOST_HANDS:
             return False

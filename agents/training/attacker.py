@@ -33,7 +33,7 @@ def learn_to_attack(
     """After each update, a way to get the attacker. It takes a different seat from hand to hand."""
     league = League([policy(target, rules, "exploit")], share=1.0, solo=True)
     if start:
-        settings = replace(settings, hidden=start.widths)
+        settings = replace(settings, hidden=start.widths, small_pots=start.even_buckets)
     with ExitStack() as stack:
         use_threads(stack, settings.threads)
         trainer = self_play(rules, settings, Distributed(settings.device, alone=True), league)

@@ -38,7 +38,7 @@ def train(
             rules, settings = _as_planned(folder, rules, settings)
     rules, settings = resolve(rules, {}), settings or Settings()
     if settings.start_from and not (resume and folder and (folder / PLAN).exists()):
-        settings = _fitted(settings, starting_network(settings.start_from, rules))
+        settings = _fitted(settings, rules, starting_network(settings.start_from, rules))
     settings = settings.for_rules(rules)
     settings.all_rules(rules)
     require("torch", "train")
@@ -56,15 +56,20 @@ def starting_network(name: str, rules: tp.Rules) -> Network:
     return network
 
 
-def _fitted(settings: Settings, network: Network) -> Settings:
-    """With the widths of the network to start from and, if it is free to, its method."""
+def _fitted(settings: Settings, rules: tp.Rules, network: Network) -> Settings:
+    """With the widths and buckets of the network to start from and, if free to, its method."""
     name, by_ranges = settings.start_from, network.knots > 1
     if settings.hidden not in (None, network.widths):
         raise ValueError(f"{name} has hidden={network.widths}, which training from it keeps")
     if settings.method == "ranges" and not by_ranges:
         raise ValueError(f"{name} was trained by PPO, and can go on only with method ppo")
-    method = settings.method if by_ranges else "ppo"
-    return replace(settings, hidden=network.widths, method=method)
+    if settings.small_pots and not network.even_buckets:
+        raise ValueError(f"{name} was trained without small_pots, and keeps its buckets")
+    fitted = replace(
+        settings, hidden=network.widths, method=settings.method if by_ranges else "ppo"
+    )
+    even = network.even_buckets and fitted.for_rules(rules).method == "ranges"
+    return replace(fitted, small_pots=even)
 
 
 def _as_planned(
@@ -76,6 +81,8 @@ def _as_planned(
         settings = replace(settings, method=own_settings.method)
     if settings.hidden is None:
         settings = replace(settings, hidden=own_settings.hidden)
+    if own_settings.start_from and not settings.small_pots:  # they came with that network
+        settings = replace(settings, small_pots=own_settings.small_pots)
     asked = asdict(settings)
     kept = differences(own_rules, rules) | {
         name: value

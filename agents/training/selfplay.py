@@ -12,7 +12,7 @@ from torch import nn
 
 import teenpatti_env as tp
 
-from ..policies.network import Network, Tensors
+from ..policies.network import Network, Tensors, bounds_of
 from ..ranges.buckets import KNOTS
 from ..seeds import Purpose, stream
 from .distributed import Distributed
@@ -90,10 +90,14 @@ class SelfPlay:
             move_average(self.model[name], self.policy, 1)
 
     def latest(self) -> Network:
-        return export(self.inputs, self.policy)
+        return self._exported(self.policy)
 
     def agent(self) -> Network:
-        return export(self.inputs, self.average)
+        return self._exported(self.average)
+
+    def _exported(self, module: nn.Module) -> Network:
+        network = export(self.inputs, module)
+        return replace(network, bounds=bounds_of(network.knots, self.settings.small_pots))
 
     def state(self) -> Tensors:
         return learning_state(self.model, self.optimiser) | prefixed("league", self.league.state())

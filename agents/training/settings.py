@@ -66,6 +66,8 @@ class Settings:
     """Start from this saved network, such as pretrained or a run's folder, not from nothing."""
     random_rules: bool = False
     """Ranges: train one network for every table, on rules drawn afresh for each update."""
+    small_pots: bool = False
+    """Ranges: buckets and schedules that suit pot limits of about 32 boots or less."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -112,8 +114,9 @@ class Settings:
         if self.method == "auto":
             by_ranges = self.algo == "selfplay" and rules.reward != "win"
             decided = replace(self, method="ranges" if by_ranges else "ppo")
-        if self.random_rules and decided.method != "ranges":
-            raise ValueError("random_rules needs selfplay by ranges")
+        for name in ("random_rules", "small_pots"):
+            if getattr(self, name) and decided.method != "ranges":
+                raise ValueError(f"{name} needs selfplay by ranges")
         return replace(decided, hidden=decided.widths)
 
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:

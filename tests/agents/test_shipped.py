@@ -20,7 +20,6 @@ PINNED = {
     "adaptive": (1, "a8421c602c01c2e2"),
     "three_way": (2, "05ff4369c565fc37"),
     "general": (1, "5d9f37fce3d456d7"),
-    "999": (2, "011864027b5bef37"),
     "app": (3, "09a9d029a71c2052"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (3, "9e63de276acb6816"),
@@ -32,7 +31,7 @@ PINNED = {
 TABLES = {
     **{f"standard-{players}": tp.Rules(players=players) for players in range(2, 8)},
     **{name: tp.Rules.preset(name) for name in ("heads_up", "three_way", "app", "match")},
-    "999": tp.Rules(variant="999"),
+    **{name: tp.Rules(variant=name) for name in ("999", "joker")},
 }
 SMALL_EDGES = {("heads_up", "odds"), ("three_way", "odds"), ("three_way", "blind")}
 
@@ -78,9 +77,10 @@ def test_pretrained_beats_every_scripted_baseline(table):
         assert result.low > 0, name
 
 
+@pytest.mark.parametrize("ranking", [{}, {"variant": "999"}, {"a23": "lowest"}])
 @pytest.mark.parametrize("players", range(2, 8))
-def test_the_standard_table_has_an_agent_of_its_own(players):
-    found = shipped.folder("pretrained", tp.Rules(players=players)).name
+def test_the_standard_betting_has_an_agent_of_its_own(players, ranking):
+    found = shipped.folder("pretrained", tp.Rules(players=players, **ranking)).name
     assert found == ("standard" if players == 4 else "other_sizes")
 
 

@@ -26,7 +26,7 @@ from teenpatti_agents.training.ranges.dealer import Dealer, Openings
 from teenpatti_agents.training.ranges.learner import (
     ATTACK,
     EXPLOITER_LIFE,
-    MORE_PLAYERS,
+    LARGE_GAMES,
     RangeLearner,
 )
 from teenpatti_agents.training.ranges.soap import Soap
@@ -56,7 +56,7 @@ def openings(rules, count, rng):
     return tables, heroes
 
 
-def in_trees(rules, hero, rival, count, rng, recipe=MORE_PLAYERS):
+def in_trees(rules, hero, rival, count, rng, recipe=LARGE_GAMES):
     tables, heroes = openings(rules, count, rng)
     seating = np.where(np.arange(MAX_PLAYERS) == heroes[:, None], LEARNER, 1)
     seating[:, rules.players :] = LEARNER
@@ -134,15 +134,17 @@ def test_buckets_know_how_often_two_hands_meet_and_which_wins():
     assert abs(apart * buckets.against[:, 1] - won).sum() < 0.02
 
 
-def test_a_bucket_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
+@pytest.mark.parametrize("even", [False, True])
+def test_a_bucket_is_played_in_the_trees_as_the_saved_network_plays_its_hands(even):
     rules, rng = tp.Rules(), np.random.default_rng(0)
     agent, tables = network(rules, 0, daring=0), tp.Tables(2000, rules, seed=0)
+    buckets = buckets_of(rules, even)
+    agent.bounds = buckets.bounds
     tables.reset()
     turn = tables.step(np.full(2000, Action.LOOK))
     logits, legal = agent.at_knots(turn.observation[:1])[0], np.flatnonzero(turn.action_mask[0])
-    buckets = buckets_of(rules)
     seating = np.full((1, MAX_PLAYERS), LEARNER)
-    traversal = Traversal(buckets, MORE_PLAYERS.sampling)
+    traversal = Traversal(buckets, LARGE_GAMES.sampling)
     first = take(tables.records, np.array([0]))
     decision = traversal.play(
         Roots(first, tables.seat[:1], seating), [agent], rng, np.copy
@@ -150,7 +152,7 @@ def test_a_bucket_is_played_in_the_trees_as_the_saved_network_plays_its_hands():
     assert np.ptp(logits[legal], axis=1).max() > 1
     played = agent.probabilities(turn.observation, turn.action_mask)[:, legal]
     bucketed = decision["probabilities"][legal][
-        :, bucket_of(tp.fields(turn.observation).strength, BOUNDS)
+        :, bucket_of(tp.fields(turn.observation).strength, buckets.bounds)
     ].T
     assert bucketed == pytest.approx(played, abs=1e-4)
 
@@ -161,7 +163,7 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_probabilities():
     batch = in_trees(rules, hero, hero, 5, rng)
     decisions, barrier = batch.decisions, np.float32(0.01)
     pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes, scratch = np.zeros_like(pull), Traversal(buckets, MORE_PLAYERS.sampling).scratch
+    slopes, scratch = np.zeros_like(pull), Traversal(buckets, LARGE_GAMES.sampling).scratch
     gradient.ascent(decisions, pull, barrier, buckets, slopes, scratch)
     assert set(decisions["seen"]) == {0, 1}
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
+from teenpatti_agents.policies.network import bounds_of
+from teenpatti_agents.ranges.buckets import KNOTS
 from teenpatti_agents.storage.agents import save_agent
 from teenpatti_agents.training import Settings, train
 from teenpatti_agents.training.random_rules import COVERED, TABLE_SIZES, random_tables
@@ -53,10 +56,14 @@ def test_ppo_starts_from_a_network_of_buckets_by_imitating_it(tmp_path):
     assert distance(source, started) < distance(source, load("random")) / 3
 
 
-def test_an_attacker_with_finer_buckets_can_be_started_from(tmp_path):
-    source = load("pretrained")
+@pytest.mark.parametrize("even", [False, True])
+def test_a_run_keeps_the_kind_of_buckets_of_an_attacker_that_it_starts_from(even, tmp_path):
+    source = replace(load("pretrained"), bounds=bounds_of(KNOTS, even))
     save_agent(tmp_path, source.refined(8), tp.Rules())
-    started = load(train(None, Settings(start_from=tmp_path, **ONE_STEP), tmp_path / "run"))
+    settings = Settings(start_from=tmp_path, **ONE_STEP)
+    train(None, settings, tmp_path / "run")
+    started = load(train(None, replace(settings, steps=2), tmp_path / "run", resume=True))
+    assert started.even_buckets == even
     assert distance(source, started) < 1e-3
 
 
@@ -68,6 +75,8 @@ def test_an_attacker_with_finer_buckets_can_be_started_from(tmp_path):
         (["--from", "pretrained", "--hidden", "8"], "hidden"),
         (["--from", str(DATA / "run_v1"), "--method", "ranges"], "method ppo"),
         (["--random-rules", "--method", "ppo"], "by ranges"),
+        (["--small-pots", "--method", "ppo"], "by ranges"),
+        (["--small-pots", "--from", "pretrained"], "without small_pots"),
     ],
 )
 def test_what_cannot_be_started_from_is_refused(flags, cause, tmp_path, capsys):

@@ -48,7 +48,8 @@ class Recipe(NamedTuple):
     sampling: Sampling
 
 
-TWO_PLAYERS = Recipe(
+# Two players, or more in small pots.
+SMALL_GAMES = Recipe(
     cooling_steps=2e6,
     memory=0.15,
     entropy=0.0075,
@@ -59,9 +60,9 @@ TWO_PLAYERS = Recipe(
     ),
 )
 
-# The game is far larger, so the learner stays warm for longer. And an attacker is one player, so
+# With far more lines to learn, it stays warm for longer. And an attacker is one player, so
 # the lines that matter are those where one rival deviates, not several.
-MORE_PLAYERS = TWO_PLAYERS._replace(
+LARGE_GAMES = SMALL_GAMES._replace(
     cooling_steps=4e6,
     barrier=0.003,
     barrier_fading=0.4,
@@ -92,11 +93,12 @@ class RangeLearner(SelfPlay):
     ) -> None:
         super().__init__(rules, settings, distributed, league, public=True, outputs=ACTIONS * KNOTS)
         multiway = max(each.players for each in self.all_rules) > 2
-        self.recipe = ATTACK if league.solo else MORE_PLAYERS if multiway else TWO_PLAYERS
+        large = multiway and not settings.small_pots
+        self.recipe = ATTACK if league.solo else LARGE_GAMES if large else SMALL_GAMES
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 
-        self.traversal = Traversal(buckets_of(rules), self.recipe.sampling)
+        self.traversal = Traversal(buckets_of(rules, settings.small_pots), self.recipe.sampling)
         self.dealer = Dealer(self.all_rules, settings.hands_per_update, distributed)
         if settings.random_rules:
             self.dealer.expect_large_trees()
@@ -129,7 +131,7 @@ class RangeLearner(SelfPlay):
         if settings.random_rules:
             tables = random_tables([each.players for each in self.all_rules], rng)
             self.dealer.openings = [Openings(each) for each in tables]
-            self.traversal.buckets = buckets_of(tables[0])
+            self.traversal.buckets = buckets_of(tables[0], settings.small_pots)
         deal = self.dealer.deal(league, rng)
         agents, seating = [self.latest(), *league.members], deal.seating
         if self.exploiter:

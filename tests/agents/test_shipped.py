@@ -18,7 +18,7 @@ FOLDER = Path(shipped.__file__).parent
 # An agent's version and its weights' checksum change together.
 PINNED = {
     "adaptive": (1, "a8421c602c01c2e2"),
-    "three_way": (2, "05ff4369c565fc37"),
+    "three_way": (3, "97449cf7fa9e9543"),
     "general": (1, "5d9f37fce3d456d7"),
     "app": (3, "09a9d029a71c2052"),
     "heads_up": (2, "5afa349c360e8080"),

@@ -41,8 +41,16 @@ class StandIn(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        # A client that gives up may hang up anywhere. A traceback would be taken for its output.
+        with suppress(ConnectionError):
+            super().handle()
+
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(length := int(self.headers["Content-Length"]))
+        if len(sent) < length:
+            raise ConnectionAbortedError
+        request = json.loads(sent)
         self.server.requests.append(request | {"path": self.path, "headers": self.headers})
         try:
             reply = self.server.script.pop(0)
@@ -53,12 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         status, body = reply if isinstance(reply, Raw) else completion(reply)
         page = isinstance(body, str)
-        with suppress(ConnectionError):  # the client has given up
-            self.send_response(status)
-            self.send_header("Content-Type", "text/html" if page else "application/json")
-            self.send_header("Retry-After", "0.01")
-            self.end_headers()
-            self.wfile.write((body if page else json.dumps(body)).encode())
+        self.send_response(status)
+        self.send_header("Content-Type", "text/html" if page else "application/json")
+        self.send_header("Retry-After", "0.01")
+        self.end_headers()
+        self.wfile.write((body if page else json.dumps(body)).encode())
 
     def log_message(self, *arguments):
         pass

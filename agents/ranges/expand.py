@@ -10,7 +10,7 @@ from teenpatti_env.compiled import NOBODY, Table, copy, entry_point, inlined, mo
 
 from .buckets import BUCKETS, Buckets
 from .nodes import Decision, Edge, Node, at_a_show, compare, narrow
-from .sampling import Breadth, by_priority, exploring
+from .sampling import Breadth, by_priority, exploring, hero_deviates
 
 MOST_CHILDREN = 4  # of a node, that do not end the hand
 SCRATCH_ROWS = ACTIONS + 3
@@ -103,6 +103,8 @@ def expand(level: Level, breadth: Breadth, buckets: Buckets, out: Expansion, scr
             draw += kept
             if draw >= 1:
                 draw -= 1
+                if breadth.unilateral and hero_deviates(table, node, chosen, probability, draw):
+                    child.explorer = NOBODY
                 child.edge = out.next_edge + children
                 link = out.edges[child.edge]
                 link.parent, link.seat, link.action = node.edge, to_act(table), outcome

@@ -45,7 +45,7 @@ class Node:
 
     tree: Count
     hero: Count
-    explorer: Count  # the seat whose unlikely blind bets are tried most
+    explorer: Count  # the seat whose unlikely moves are tried most, or NOBODY
     edge: Count
     reach: Scaled  # the probability of getting here, leaving card removal aside
     priority: ByBucket  # in a walk: like `reach`, but with the hero's best moves still unknown

@@ -16,7 +16,7 @@ DEVIATION = np.float32(0.5)
 
 
 class Breadth(NamedTuple):
-    """Training adds the first five to a move's probability. A walk uses only the last."""
+    """Training adds all but the last to a move's probability. A walk uses only the last."""
 
     rival: float = 0.0
     """A policy that only meets itself plays absurdly in the lines that it avoids."""
@@ -27,6 +27,8 @@ class Breadth(NamedTuple):
     """For bets made blind, whose worth shows only at the end of a run of them."""
     likely: float = 0.0
     """For the hero's moves, this share of the probability again."""
+    unilateral: float = 0.0
+    """For that rival's other moves. With this, it stops exploring once the hero has deviated."""
     keep_above: float = 0.0
     """Every node whose priority is above this is kept, and the others in proportion."""
 
@@ -54,8 +56,19 @@ def exploring(
     else:
         explores = blind_bet and action != Action.PACK and seat == node.explorer
         extra = breadth.blind_explorer if explores else breadth.rival
+        if seat == node.explorer and not explores:
+            extra += breadth.unilateral
         extra *= explored * (probability > 0)
     return np.float32(min(1.0, probability + extra))
+
+
+@inlined
+def hero_deviates(table: Table, node: Node, chosen: Any, probability: Any, draw: Any) -> bool:
+    """Whether only exploring kept this move. `draw` is uniform, up to the probability of that."""
+    if to_act(table) != node.hero:
+        return False
+    # A move that some buckets make is none, even if the hero's range has few of them.
+    return bool(draw > probability + table.betting.seen[node.hero] * chosen.sum() / BUCKETS)
 
 
 @inlined

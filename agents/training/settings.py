@@ -68,6 +68,8 @@ class Settings:
     """Ranges: train one network for every table, on rules drawn afresh for each update."""
     small_pots: bool = False
     """Ranges: buckets and schedules that suit pot limits of about 32 boots or less."""
+    unilateral: bool = False
+    """Ranges: explore the lines where one player deviates, to harden an agent at a large table."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -114,7 +116,7 @@ class Settings:
         if self.method == "auto":
             by_ranges = self.algo == "selfplay" and rules.reward != "win"
             decided = replace(self, method="ranges" if by_ranges else "ppo")
-        for name in ("random_rules", "small_pots"):
+        for name in ("random_rules", "small_pots", "unilateral"):
             if getattr(self, name) and decided.method != "ranges":
                 raise ValueError(f"{name} needs selfplay by ranges")
         return replace(decided, hidden=decided.widths)

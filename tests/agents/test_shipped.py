@@ -49,19 +49,24 @@ def test_the_pretrained_agents_take_at_most_5_mb():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped.PRETRAINED)
-def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
+def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(
+    name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    Path("agents").symlink_to(FOLDER.parent)
     recorded = describe(FOLDER / name)
-    words = shlex.split(recorded.details["command"])[1:]
-    place = words.index("--steps") + 1
-    assert int(words[place]) == recorded.details["steps"]
-    words[place] = "1"
-    assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
+    for stage in f"{recorded.details['command']} --out made".split(" && "):
+        words = shlex.split(stage)[1:]
+        place = words.index("--steps") + 1
+        steps, words[place] = int(words[place]), "1"
+        assert main([*words, "--no-evaluation"]) == 0
+    assert steps == recorded.details["steps"]
 
-    again, length = describe(tmp_path), {"minutes": None, "steps": None}
+    again, length = describe(Path("made")), {"minutes": None, "steps": None}
     assert again.rules == recorded.rules
     made = (Settings(**each.details["settings"] | length) for each in (again, recorded))
     assert len(set(made)) == 1
-    new, old = load(tmp_path), load(FOLDER / name)
+    new, old = load("made"), load(FOLDER / name)
     assert (new.inputs.tolist(), new.widths) == (old.inputs.tolist(), old.widths)
 
 

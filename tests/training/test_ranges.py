@@ -106,6 +106,32 @@ def test_trees_give_the_value_that_playing_with_cards_does(rules, rival):
     assert abs(trees.mean() - played.mean()) < 3 * error < abs(played.mean())
 
 
+def test_unilateral_sampling_seldom_lets_a_rival_deviate_after_another_seat_has():
+    rules, rng = tp.Rules(players=4, pot_limit=16, blind_limit=None), np.random.default_rng(0)
+    always_chaals = 30 * np.eye(ACTIONS, dtype="f")[Action.CHAAL].repeat(KNOTS)
+    agent = Network(np.array([0]), [(np.zeros((1, ACTIONS * KNOTS), "f"), always_chaals)])
+
+    def deviations(**settings):
+        """By rivals: the first of a line, and those that follow another seat's."""
+        recipe = RangeLearner(rules, Settings(**settings), Distributed(), League([], 0)).recipe
+        tables, heroes = openings(rules, 200, rng)
+        roots = Roots(tables, heroes, np.full((200, MAX_PLAYERS), LEARNER))
+        edges = (
+            Traversal(buckets_of(rules), recipe.sampling).play(roots, [agent], rng, np.copy).edges
+        )
+        lines, first, later = [(hero, set()) for hero in heroes], 0, 0
+        for parent, seat, action in edges[["parent", "seat", "action"]][200:].tolist():
+            hero, before = lines[parent]
+            deviates = action != Action.CHAAL and action < Action.ACCEPT
+            first += deviates and seat != hero and not before
+            later += deviates and seat != hero and bool(before - {seat})
+            lines.append((hero, before | {seat} if deviates else before))
+        return first, later
+
+    (first, later), (usual_first, usual_later) = deviations(unilateral=True), deviations()
+    assert later < first / 3 and usual_later > usual_first
+
+
 def test_greedy_trees_give_the_value_of_always_making_the_likeliest_move():
     rules, rng = tp.Rules.preset("heads_up"), np.random.default_rng(0)
     hero, rival = network(rules, 0, daring=-3), network(rules, 1, daring=4)

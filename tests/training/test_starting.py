@@ -76,6 +76,7 @@ def test_a_run_keeps_the_kind_of_buckets_of_an_attacker_that_it_starts_from(even
         (["--from", str(DATA / "run_v1"), "--method", "ranges"], "method ppo"),
         (["--random-rules", "--method", "ppo"], "by ranges"),
         (["--small-pots", "--method", "ppo"], "by ranges"),
+        (["--unilateral", "--method", "ppo"], "by ranges"),
         (["--small-pots", "--from", "pretrained"], "without small_pots"),
     ],
 )

@@ -60,8 +60,7 @@ SMALL_GAMES = Recipe(
     ),
 )
 
-# With far more lines to learn, it stays warm for longer. And an attacker is one player, so
-# the lines that matter are those where one rival deviates, not several.
+# With far more lines to learn, it stays warm for longer.
 LARGE_GAMES = SMALL_GAMES._replace(
     cooling_steps=4e6,
     barrier=0.003,
@@ -70,6 +69,9 @@ LARGE_GAMES = SMALL_GAMES._replace(
         Breadth(rival=0.06, blind_explorer=0.4, hero=0.25, blind_hero=0.5, likely=0.5), wide=16
     ),
 )
+
+# An attacker is one player. Once the policy is sound, lines where several deviate are wasted.
+UNILATERAL = Sampling(LARGE_GAMES.sampling.breadth._replace(rival=0.005, unilateral=0.25), wide=32)
 
 # A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The
 # barrier's own blunders, made in large pots, would hide them if values were not greedy.
@@ -93,8 +95,10 @@ class RangeLearner(SelfPlay):
     ) -> None:
         super().__init__(rules, settings, distributed, league, public=True, outputs=ACTIONS * KNOTS)
         multiway = max(each.players for each in self.all_rules) > 2
-        large = multiway and not settings.small_pots
-        self.recipe = ATTACK if league.solo else LARGE_GAMES if large else SMALL_GAMES
+        usual = LARGE_GAMES if multiway and not settings.small_pots else SMALL_GAMES
+        if settings.unilateral:
+            usual = usual._replace(sampling=UNILATERAL, barrier=SMALL_GAMES.barrier)
+        self.recipe = ATTACK if league.solo else usual
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 

@@ -11,7 +11,18 @@ from ..storage.agents import describe
 
 NAMES = ("nash", "pretrained", "adaptive")
 # The first that fits is used.
-SPECIALISTS = ("heads_up", "three_way", "standard", "other_sizes", "app", "match")
+SPECIALISTS = (
+    "heads_up",
+    "three_way",
+    "standard",
+    "standard_3",
+    "standard_5",
+    "standard_6",
+    "standard_7",
+    "other_sizes",
+    "app",
+    "match",
+)
 PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 

@@ -17,6 +17,10 @@ FOLDER = Path(shipped.__file__).parent
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "standard_7": (1, "17f1ef5066a13e2d"),
+    "standard_6": (1, "342f3baa4207d3c1"),
+    "standard_5": (1, "97ca1d0accef529d"),
+    "standard_3": (1, "4fbfc0aa9e2d999b"),
     "adaptive": (1, "a8421c602c01c2e2"),
     "three_way": (3, "97449cf7fa9e9543"),
     "general": (1, "5d9f37fce3d456d7"),
@@ -24,7 +28,7 @@ PINNED = {
     "heads_up": (2, "5afa349c360e8080"),
     "match": (3, "9e63de276acb6816"),
     "nash": (1, "ead4fa7d8d9c555d"),
-    "other_sizes": (3, "b2a170c0dc14b3b5"),
+    "other_sizes": (4, "1600ad8e7d44ae0d"),
     "standard": (3, "63d6f6521f013f5c"),
 }
 
@@ -49,24 +53,19 @@ def test_the_pretrained_agents_take_at_most_5_mb():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", shipped.PRETRAINED)
-def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(
-    name, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    Path("agents").symlink_to(FOLDER.parent)
+def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
     recorded = describe(FOLDER / name)
-    for stage in f"{recorded.details['command']} --out made".split(" && "):
-        words = shlex.split(stage)[1:]
-        place = words.index("--steps") + 1
-        steps, words[place] = int(words[place]), "1"
-        assert main([*words, "--no-evaluation"]) == 0
-    assert steps == recorded.details["steps"]
+    words = shlex.split(recorded.details["command"])[1:]
+    place = words.index("--steps") + 1
+    assert int(words[place]) == recorded.details["steps"]
+    words[place] = "1"
+    assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
 
-    again, length = describe(Path("made")), {"minutes": None, "steps": None}
+    again, length = describe(tmp_path), {"minutes": None, "steps": None}
     assert again.rules == recorded.rules
     made = (Settings(**each.details["settings"] | length) for each in (again, recorded))
     assert len(set(made)) == 1
-    new, old = load("made"), load(FOLDER / name)
+    new, old = load(tmp_path), load(FOLDER / name)
     assert (new.inputs.tolist(), new.widths) == (old.inputs.tolist(), old.widths)
 
 
@@ -86,7 +85,7 @@ def test_pretrained_beats_every_scripted_baseline(table):
 @pytest.mark.parametrize("players", range(2, 8))
 def test_the_standard_betting_has_an_agent_of_its_own(players, ranking):
     found = shipped.folder("pretrained", tp.Rules(players=players, **ranking)).name
-    assert found == ("standard" if players == 4 else "other_sizes")
+    assert found == {2: "other_sizes", 4: "standard"}.get(players, f"standard_{players}")
 
 
 @pytest.mark.parametrize("players", range(2, 8))

@@ -96,8 +96,8 @@ class RangeLearner(SelfPlay):
         super().__init__(rules, settings, distributed, league, public=True, outputs=ACTIONS * KNOTS)
         multiway = max(each.players for each in self.all_rules) > 2
         usual = LARGE_GAMES if multiway and not settings.small_pots else SMALL_GAMES
-        if settings.unilateral:
-            usual = usual._replace(sampling=UNILATERAL, barrier=SMALL_GAMES.barrier)
+        if settings.unilateral:  # what is left to remove is mostly noise, so average for longer
+            usual = usual._replace(sampling=UNILATERAL, barrier=SMALL_GAMES.barrier, memory=0.4)
         self.recipe = ATTACK if league.solo else usual
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)

@@ -24,7 +24,7 @@ PINNED = {
     "adaptive": (1, "a8421c602c01c2e2"),
     "three_way": (3, "97449cf7fa9e9543"),
     "general": (1, "5d9f37fce3d456d7"),
-    "app": (3, "09a9d029a71c2052"),
+    "app": (4, "4f9a4ee587bb7842"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (3, "9e63de276acb6816"),
     "nash": (1, "ead4fa7d8d9c555d"),

@@ -266,7 +266,7 @@ def test_the_exploiter_takes_one_rivals_seat_at_tables_without_the_league():
 
 def test_an_attacker_starts_as_a_copy_of_a_target_trained_at_other_table_sizes_too():
     rules, rng = tp.Rules(players=3), np.random.default_rng(0)
-    target = load("pretrained", rules)
+    target = load("pretrained", tp.Rules(players=2))  # the network for several sizes
     settings = Settings(steps=1, learning_rate=1e-9, threads=1)
     attacker, _ = train_attacker(target, rules, settings, lambda progress: None)
     tables = tp.Tables(500, rules, seed=0)

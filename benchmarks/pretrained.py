@@ -15,6 +15,7 @@ import tyro
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
+from teenpatti_agents.evaluation import Estimate
 from teenpatti_agents.training import Settings, train
 from teenpatti_agents.training.random_rules import house_rules
 from teenpatti_env.core.tables import Floats, Masks
@@ -47,7 +48,7 @@ def random_tables() -> Iterator[tp.Rules]:
 
 def attack(agent: str, rules: tp.Rules, minutes: float | None, seed: int) -> float:
     found = ta.exploit(agent, rules, minutes=minutes, seed=seed, threads=1)
-    error = (found.high - found.low) / 2
+    error = Estimate(found.exploitability, found.low, found.high).margin
     print(f"{differences(rules)}: {found.exploitability:.3f} ± {error:.3f}", flush=True)
     return found.exploitability
 
@@ -98,7 +99,7 @@ def blind(name: str, seed: int) -> None:
     for bets in (2, 4, 8, 16):
         for shows in (False, True):
             result = ta.evaluate(Impatient(agent, bets, shows), agent, MATCH, deals=2000, seed=seed)
-            move, error = "shows if it can" if shows else "looks", (result.high - result.low) / 2
+            move, error = "shows if it can" if shows else "looks", result.estimate.margin
             print(f"{move} after {bets} blind bets: {result.mean:+.3f} ± {error:.3f}", flush=True)
 
 

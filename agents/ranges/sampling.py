@@ -28,7 +28,7 @@ class Breadth(NamedTuple):
     likely: float = 0.0
     """For the hero's moves, this share of the probability again."""
     unilateral: float = 0.0
-    """For that rival's other moves. With this, it stops exploring once the hero has deviated."""
+    """For the explorer's other moves. With this, it stops once the hero has deviated."""
     keep_above: float = 0.0
     """Every node whose priority is above this is kept, and the others in proportion."""
 
@@ -67,7 +67,7 @@ def hero_deviates(table: Table, node: Node, chosen: Any, probability: Any, draw:
     """Whether only exploring kept this move. `draw` is uniform, up to the probability of that."""
     if to_act(table) != node.hero:
         return False
-    # A move that some buckets make is none, even if the hero's range has few of them.
+    # It is no deviation if some buckets make the move, even if the range has few of them.
     return bool(draw > probability + table.betting.seen[node.hero] * chosen.sum() / BUCKETS)
 
 

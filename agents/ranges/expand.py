@@ -158,6 +158,7 @@ def _play(
     """
     copy(after, table)
     child.tree, child.hero, child.explorer = node.tree, node.hero, node.explorer
+    child.plays_out = node.plays_out
     for other in seats(table):
         copy(child.beliefs[other], node.beliefs[other])
     seat = to_act(table)

@@ -46,6 +46,7 @@ class Node:
     tree: Count
     hero: Count
     explorer: Count  # the seat whose unlikely moves are tried most, or NOBODY
+    plays_out: Count  # 1 if from here on nobody explores, and no decision is kept
     edge: Count
     reach: Scaled  # the probability of getting here, leaving card removal aside
     priority: ByBucket  # in a walk: like `reach`, but with the hero's best moves still unknown

@@ -59,7 +59,7 @@ def exploring(
         if seat == node.explorer and not explores:
             extra += breadth.unilateral
         extra *= explored * (probability > 0)
-    return np.float32(min(1.0, probability + extra))
+    return np.float32(min(1.0, probability + extra * (1 - node.plays_out)))
 
 
 @inlined

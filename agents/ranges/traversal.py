@@ -33,6 +33,8 @@ class Sampling(NamedTuple):
     """How the hero plays on from its decisions."""
     decide_above: float = 0.0
     """The priority from which a node of the hero's is a decision. Below, it follows its agent."""
+    budget: int | None = None
+    """Moves in one tree, beyond which more and more of its lines are just played out."""
 
 
 class Roots(NamedTuple):
@@ -91,7 +93,9 @@ class Traversal:
             acting = roots.seating[nodes["tree"], seats]
             priority = nodes["priority"].sum(axis=1) if sampling.decide_above else np.ones(count)
             matters = priority >= sampling.decide_above
-            decides = matters & (seats == nodes["hero"])
+            if sampling.budget:
+                _keep_to_budget(nodes, moves / sampling.budget, sampling.wide, rng)
+            decides = matters & (seats == nodes["hero"]) & (nodes["plays_out"] == 0)
             policy = self._policy(agents, acting, tables, (observation, mask), matters, rng)
             level = Level(tables, nodes, policy, decides, acting == LEARNER, rng.random(count))
             observed.append(read(observation[decides]))
@@ -101,7 +105,7 @@ class Traversal:
             self._decisions = _with_room(self._decisions, decided, count + 1)
             onward = np.empty(most, TABLE), np.empty(most, NODE)
             out = Expansion(*onward, self._edges, self._decisions, edges, decided, moves)
-            thinning = min(1.0, (sampling.wide * trees / count) ** 2)
+            thinning = 1.0 if sampling.budget else min(1.0, (sampling.wide * trees / count) ** 2)
             breadth = Breadth(*(thinning * each for each in sampling.breadth))
             if children := expand(level, breadth, self.buckets, out, self.scratch):
                 waiting.append((out.tables[:children], out.nodes[:children]))
@@ -168,6 +172,16 @@ class Traversal:
         likely: Floats = removal * self.buckets.share
         likely /= likely.sum(axis=1, keepdims=True).clip(1e-30)
         return likely
+
+
+def _keep_to_budget(
+    nodes: Records, spent: NDArray[np.floating], wide: float, rng: np.random.Generator
+) -> None:
+    """Narrow each tree as it grows. Its other lines still end, so the values stay unbiased."""
+    tree, exploring = nodes["tree"], nodes["plays_out"] == 0
+    width = np.bincount(tree[exploring], minlength=len(spent))
+    allowed = wide / (1 + spent**2)
+    nodes["plays_out"][rng.random(len(nodes)) * width[tree] > allowed[tree]] = 1
 
 
 def _pop(waiting: list[tuple[Records, Records]]) -> tuple[Records, Records]:

@@ -36,14 +36,16 @@ _BETTING = {"standard": 0.6, "app": 0.06, "match": 0.1, "house": 0.24}
 _BLIND_LIMITS = (0, 1, 2, 3, 4, 4, 4, 5, 6, None, None)
 
 
-def random_tables(sizes: Sequence[int], rng: np.random.Generator) -> list[tp.Rules]:
+def random_tables(
+    sizes: Sequence[int], rng: np.random.Generator, presets: bool = True
+) -> list[tp.Rules]:
     """Rules for a table of each size. They share a deck and a variant, and so their buckets."""
     deck = _DECKS[rng.choice(len(_DECKS), p=[share for share, _ in _DECKS])][1]
     most = 4 * deck.get("ranks", 13) // 3
     tables = []
     for size in sizes:
         betting = str(rng.choice(list(_BETTING), p=list(_BETTING.values())))
-        rules = house_rules(rng) if betting == "house" else tp.Rules(**PRESETS[betting])
+        rules = tp.Rules(**PRESETS[betting]) if presets and betting in PRESETS else house_rules(rng)
         tables.append(replace(rules, players=min(size, most), **deck))
     return tables
 

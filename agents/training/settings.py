@@ -70,13 +70,17 @@ class Settings:
     """Ranges: buckets and schedules that suit pot limits of about 32 boots or less."""
     unilateral: bool = False
     """Ranges: explore the lines where one player deviates, to harden an agent at a large table."""
+    house_rules_only: bool = False
+    """With --random-rules: never draw a preset's betting, which has an agent of its own."""
+    tree_budget: int | None = None
+    """Ranges: moves after which a tree explores less and less. For hands that can run long."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
         one_of("method", self.method, get_args(Method))
         whole_number("seed", self.seed, 0, MAX_SEED)
         whole_number("hands_per_update", self.hands_per_update, 64, 1 << 20)
-        for name in ("steps", "threads"):
+        for name in ("steps", "threads", "tree_budget"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), 1)
         for name in ("minutes", "learning_rate", "exploitability_every"):
@@ -99,6 +103,8 @@ class Settings:
             object.__setattr__(self, "start_from", fspath(self.start_from))
         if not isinstance(self.start_from, str | None):
             raise ValueError(f"start_from must be an agent's name, not {self.start_from!r}")
+        if self.house_rules_only and not self.random_rules:
+            raise ValueError("house_rules_only needs random_rules")
         if self.algo == "maskable-ppo" and self.method == "ranges":
             raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
@@ -116,7 +122,7 @@ class Settings:
         if self.method == "auto":
             by_ranges = self.algo == "selfplay" and rules.reward != "win"
             decided = replace(self, method="ranges" if by_ranges else "ppo")
-        for name in ("random_rules", "small_pots", "unilateral"):
+        for name in ("random_rules", "small_pots", "unilateral", "tree_budget"):
             if getattr(self, name) and decided.method != "ranges":
                 raise ValueError(f"{name} needs selfplay by ranges")
         return replace(decided, hidden=decided.widths)

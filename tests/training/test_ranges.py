@@ -106,6 +106,47 @@ def test_trees_give_the_value_that_playing_with_cards_does(rules, rival):
     assert abs(trees.mean() - played.mean()) < 3 * error < abs(played.mean())
 
 
+def with_budget(moves):
+    return LARGE_GAMES._replace(sampling=LARGE_GAMES.sampling._replace(budget=moves))
+
+
+@pytest.mark.slow
+def test_a_budget_makes_trees_smaller_and_leaves_their_values_unbiased():
+    rules, rng = tp.Rules(players=3, pot_limit=200, blind_limit=None), np.random.default_rng(0)
+    hero, rival = network(rules, 0, daring=-3), network(rules, 1, daring=4)
+    small = in_trees(rules, hero, rival, 3000, rng, with_budget(10))
+    small_size, trees = len(small.decisions) / 3000, small.earned
+    assert 1 <= small_size < len(in_trees(rules, hero, rival, 300, rng).decisions) / 300 / 2
+    played = with_cards(rules, hero, rival, 60_000, rng)
+    error = np.hypot(*(each.std() / len(each) ** 0.5 for each in (trees, played)))
+    assert abs(trees.mean() - played.mean()) < 3 * error < abs(played.mean())
+
+
+def test_a_tree_that_is_over_budget_does_not_narrow_the_others():
+    rng, agent = np.random.default_rng(0), network(tp.Rules(), 0, daring=4)
+    shallow, deep = (tp.Rules(pot_limit=limit, blind_limit=None) for limit in (12, 1000))
+
+    def moves_of_shallow(beside):
+        parts = [openings(rules, 150, rng) for rules in (shallow, beside)]
+        tables = np.concatenate([each.view(np.uint8) for each, _ in parts]).view(TABLE)
+        heroes = np.concatenate([each for _, each in parts])
+        roots = Roots(tables, heroes, np.full((300, MAX_PLAYERS), LEARNER))
+        traversal = Traversal(buckets_of(shallow), with_budget(300).sampling)
+        return traversal.play(roots, [agent], rng, np.copy).moves[:150].mean()
+
+    assert moves_of_shallow(deep) == pytest.approx(moves_of_shallow(shallow), rel=0.15)
+
+
+def test_clipping_shortens_only_the_gradients_that_are_far_above_the_median():
+    slopes = np.random.default_rng(0).normal(size=(99, ACTIONS, KNOTS)).astype("f")
+    slopes[0] *= 1000
+    clipped = slopes.copy()
+    gradient.clip(clipped)
+    assert (clipped[1:] == slopes[1:]).all()
+    shrunk = gradient.CLIP * np.linalg.norm(slopes[1]) / np.linalg.norm(slopes[0])
+    assert clipped[0] == pytest.approx(shrunk * slopes[0], rel=0.2)
+
+
 def test_unilateral_sampling_seldom_lets_a_rival_deviate_after_another_seat_has():
     rules, rng = tp.Rules(players=4, pot_limit=16, blind_limit=None), np.random.default_rng(0)
     always_chaals = 30 * np.eye(ACTIONS, dtype="f")[Action.CHAAL].repeat(KNOTS)

@@ -77,6 +77,9 @@ def test_a_run_keeps_the_kind_of_buckets_of_an_attacker_that_it_starts_from(even
         (["--random-rules", "--method", "ppo"], "by ranges"),
         (["--small-pots", "--method", "ppo"], "by ranges"),
         (["--unilateral", "--method", "ppo"], "by ranges"),
+        (["--tree-budget", "700", "--method", "ppo"], "by ranges"),
+        (["--tree-budget", "0"], "tree_budget"),
+        (["--house-rules-only"], "needs random_rules"),
         (["--small-pots", "--from", "pretrained"], "without small_pots"),
     ],
 )
@@ -107,6 +110,15 @@ def test_random_tables_fill_the_range_that_an_agent_says_it_covers():
         unit = tp.Rules().boot if name == "chips" else 1
         assert low * unit <= min(drawn) <= 1.1 * low * unit
         assert 0.9 * high * unit <= max(drawn) <= high * unit
+
+
+def test_random_tables_can_leave_the_presets_out():
+    def standard(presets):
+        rng = np.random.default_rng(0)
+        tables = [each for _ in range(20) for each in random_tables(TABLE_SIZES, rng, presets)]
+        return np.mean([each.pot_limit == tp.Rules().pot_limit for each in tables])
+
+    assert standard(presets=False) < 0.05 < 0.5 < standard(presets=True)
 
 
 @pytest.mark.slow

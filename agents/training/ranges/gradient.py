@@ -7,6 +7,7 @@ import numpy as np
 
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.compiled import entry_point, inlined
+from teenpatti_env.core.tables import Floats
 
 from ...policies.network import BUCKETS_A_SPAN, SHARES
 from ...ranges.buckets import BUCKETS, KNOTS, Buckets
@@ -17,6 +18,8 @@ RARE = np.float32(0.01)  # an action that is likelier than this learns as fast a
 # How much a bucket counts in a decision: by the hero's range, by the deck, and all alike. Hands
 # that seldom get to a node must learn too, or going there with them would look worse than it is.
 BY_RANGE, BY_DECK, ALIKE = np.float32(0.4), np.float32(0.3), np.float32(0.3 / BUCKETS)
+
+CLIP = 10  # times the median decision's gradient
 
 _ONE = np.float32(1)
 
@@ -57,6 +60,12 @@ def ascent(
                 for bucket in range(BUCKETS):  # moving all the logits together changes nothing
                     scratch[action, bucket] -= drift[bucket]
                 _gather(scratch[action], seen, out[row, action])
+
+
+def clip(slopes: Floats) -> None:
+    """One long line that is played out can end in a pot that would outweigh the whole batch."""
+    norms = np.linalg.norm(slopes, axis=(1, 2), keepdims=True)
+    slopes /= np.maximum(1, norms / (CLIP * np.median(norms) + TINY))
 
 
 @inlined

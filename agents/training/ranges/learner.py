@@ -23,7 +23,7 @@ from ..selfplay import SelfPlay
 from ..settings import Settings
 from ..trainer import Diverged, check_weights, prefixed, under
 from .dealer import Dealer, Openings
-from .gradient import ascent
+from .gradient import ascent, clip
 from .soap import Soap
 
 WEIGHT_DECAY = 0.01
@@ -102,7 +102,8 @@ class RangeLearner(SelfPlay):
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
         self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
 
-        self.traversal = Traversal(buckets_of(rules, settings.small_pots), self.recipe.sampling)
+        sampling = self.recipe.sampling._replace(budget=settings.tree_budget)
+        self.traversal = Traversal(buckets_of(rules, settings.small_pots), sampling)
         self.dealer = Dealer(self.all_rules, settings.hands_per_update, distributed)
         if settings.random_rules:
             self.dealer.expect_large_trees()
@@ -133,7 +134,8 @@ class RangeLearner(SelfPlay):
         """Traverse some trees, learn from their heroes' decisions, and return the moves made."""
         settings, league, recipe = self.settings, self.league, self.recipe
         if settings.random_rules:
-            tables = random_tables([each.players for each in self.all_rules], rng)
+            sizes = [each.players for each in self.all_rules]
+            tables = random_tables(sizes, rng, presets=not settings.house_rules_only)
             self.dealer.openings = [Openings(each) for each in tables]
             self.traversal.buckets = buckets_of(tables[0], settings.small_pots)
         deal = self.dealer.deal(league, rng)
@@ -166,6 +168,8 @@ class RangeLearner(SelfPlay):
         )
         if not np.isfinite(self.distributed.total(slopes.sum())):
             raise Diverged
+        if self.settings.tree_budget:
+            clip(slopes)
 
         self.optimiser.zero_grad()
         logits.backward(torch.from_numpy(-slopes).to(device).view_as(logits))

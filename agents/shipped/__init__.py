@@ -14,8 +14,8 @@ NAMES = ("nash", "pretrained", "adaptive")
 SPECIALISTS = (
     "heads_up",
     "three_way",
-    "standard",
     "standard_3",
+    "standard_4",
     "standard_5",
     "standard_6",
     "standard_7",
@@ -24,6 +24,7 @@ SPECIALISTS = (
     "match",
 )
 PRETRAINED = (*SPECIALISTS, "general")
+ANCESTORS = ("standard",)  # kept for the recorded commands of those that started from them
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent

@@ -148,7 +148,7 @@ def test_the_command_plays_it_in_matches(capsys):
 def test_a_record_notices_a_change_of_either_network():
     assert [path.parent.name for path in defining_files("adaptive", RULES)] == [
         "adaptive",
-        "standard",
+        "standard_4",
     ]
 
 

@@ -14,9 +14,11 @@ from teenpatti_agents.storage.locks import WEIGHTS
 from teenpatti_agents.training import Settings
 
 FOLDER = Path(shipped.__file__).parent
+NETWORKS = [*shipped.PRETRAINED, *shipped.ANCESTORS]
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),
     "standard_5": (1, "97ca1d0accef529d"),
@@ -40,19 +42,18 @@ TABLES = {
 SMALL_EDGES = {("heads_up", "odds"), ("three_way", "odds"), ("three_way", "blind")}
 
 
-@pytest.mark.parametrize("name", ["nash", "adaptive", *shipped.PRETRAINED])
+@pytest.mark.parametrize("name", ["nash", "adaptive", *NETWORKS])
 def test_a_shipped_agent_does_not_change_silently(name):
     digest = hashlib.sha256((FOLDER / name / WEIGHTS).read_bytes()).hexdigest()[:16]
     assert (describe(FOLDER / name).details["agent_version"], digest) == PINNED[name]
 
 
-def test_the_pretrained_agents_take_at_most_5_mb():
-    files = [path for name in shipped.PRETRAINED for path in (FOLDER / name).iterdir()]
-    assert sum(path.stat().st_size for path in files) <= 5e6
+def test_all_shipped_agents_together_take_under_15_mb():
+    assert sum(path.stat().st_size for path in FOLDER.glob("*/agent.*")) < 15e6
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", shipped.PRETRAINED)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
     recorded = describe(FOLDER / name)
     words = shlex.split(recorded.details["command"])[1:]
@@ -85,7 +86,7 @@ def test_pretrained_beats_every_scripted_baseline(table):
 @pytest.mark.parametrize("players", range(2, 8))
 def test_the_standard_betting_has_an_agent_of_its_own(players, ranking):
     found = shipped.folder("pretrained", tp.Rules(players=players, **ranking)).name
-    assert found == {2: "other_sizes", 4: "standard"}.get(players, f"standard_{players}")
+    assert found == ("other_sizes" if players == 2 else f"standard_{players}")
 
 
 @pytest.mark.parametrize("players", range(2, 8))

@@ -23,12 +23,12 @@ SPECIALISTS = (
     "app",
     "match",
 )
-PRETRAINED = (*SPECIALISTS, "general")
-ANCESTORS = ("standard",)  # kept for the recorded commands of those that started from them
+PRETRAINED = (*SPECIALISTS, "house_rules")
+ANCESTORS = ("standard", "general")  # the others' recorded commands start from these
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent
-GENERAL = _HERE / "general"
+GENERAL = _HERE / "general"  # the only one that has played both the presets and house rules
 
 
 def folder(name: str, rules: tp.Rules) -> Path:
@@ -36,7 +36,7 @@ def folder(name: str, rules: tp.Rules) -> Path:
         return _HERE / name
     if unfamiliar := _unfamiliar(rules):
         _warn_once(f"pretrained was not trained on {', '.join(unfamiliar)}, and may play badly")
-    return next((_HERE / each for each in SPECIALISTS if _covers(_HERE / each, rules)), GENERAL)
+    return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), PRETRAINED[-1])
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:
@@ -57,7 +57,7 @@ def _covers(agent: Path, rules: tp.Rules) -> bool:
 
 
 def _unfamiliar(rules: tp.Rules) -> list[str]:
-    covers = describe(GENERAL).details["covers"]
+    covers = describe(_HERE / PRETRAINED[-1]).details["covers"]
     names = ["variant"] * (rules.variant not in covers["variants"])
     names += ["reward"] * (rules.reward != "chips")
     for name, (low, high) in covers["between"].items():

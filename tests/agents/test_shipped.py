@@ -18,6 +18,7 @@ NETWORKS = [*shipped.PRETRAINED, *shipped.ANCESTORS]
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
+    "house_rules": (1, "c89a31043221547b"),
     "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),

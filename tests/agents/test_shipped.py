@@ -24,7 +24,7 @@ PINNED = {
     "standard_6": (1, "342f3baa4207d3c1"),
     "standard_5": (1, "97ca1d0accef529d"),
     "standard_3": (1, "4fbfc0aa9e2d999b"),
-    "adaptive": (1, "a8421c602c01c2e2"),
+    "adaptive": (2, "d196f7bc9efbb3a5"),
     "three_way": (3, "97449cf7fa9e9543"),
     "general": (1, "5d9f37fce3d456d7"),
     "app": (4, "4f9a4ee587bb7842"),

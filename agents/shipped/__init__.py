@@ -23,8 +23,9 @@ SPECIALISTS = (
     "app",
     "match",
 )
-PRETRAINED = (*SPECIALISTS, "house_rules")
-ANCESTORS = ("standard", "general")  # the others' recorded commands start from these
+PRETRAINED = (*SPECIALISTS, "general", "house_rules")
+ANCESTORS = ("standard",)  # others' recorded commands start from it
+DEEP_POT = 64  # boots
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent
@@ -36,7 +37,15 @@ def folder(name: str, rules: tp.Rules) -> Path:
         return _HERE / name
     if unfamiliar := _unfamiliar(rules):
         _warn_once(f"pretrained was not trained on {', '.join(unfamiliar)}, and may play badly")
-    return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), PRETRAINED[-1])
+    otherwise = "general" if _has_long_blind_runs(rules) else "house_rules"
+    return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), otherwise)
+
+
+def _has_long_blind_runs(rules: tp.Rules) -> bool:
+    """In the pots that those build, `house_rules` is easier to exploit than `general`."""
+    all_chips = rules.chips and rules.players * rules.chips / rules.boot
+    deep = all(limit > DEEP_POT for limit in (rules.pot_limit, all_chips) if limit)
+    return deep and rules.blind_limit is None
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:
@@ -57,7 +66,7 @@ def _covers(agent: Path, rules: tp.Rules) -> bool:
 
 
 def _unfamiliar(rules: tp.Rules) -> list[str]:
-    covers = describe(_HERE / PRETRAINED[-1]).details["covers"]
+    covers = describe(GENERAL).details["covers"]
     names = ["variant"] * (rules.variant not in covers["variants"])
     names += ["reward"] * (rules.reward != "chips")
     for name, (low, high) in covers["between"].items():

@@ -97,6 +97,20 @@ def test_pretrained_covers_the_usual_matches(players, chips, hands):
     assert shipped.folder("pretrained", rules).name == "match"
 
 
+@pytest.mark.parametrize(
+    ("rules", "name"),
+    [
+        (tp.Rules(blind_limit=None), "general"),
+        (tp.Rules(blind_limit=None, pot_limit=None, chips=2000), "general"),
+        (tp.Rules(blind_limit=None, pot_limit=64), "house_rules"),
+        (tp.Rules(blind_limit=None, chips=160), "house_rules"),
+        (tp.Rules(blind_limit=6, pot_limit=1000), "house_rules"),
+    ],
+)
+def test_general_plays_only_the_deep_pots_that_have_no_blind_limit(rules, name):
+    assert shipped.folder("pretrained", rules).name == name
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "rules",
@@ -104,6 +118,7 @@ def test_pretrained_covers_the_usual_matches(players, chips, hands):
         tp.Rules(variant="joker", players=3),
         tp.Rules(variant="muflis", blind_limit=3),
         tp.Rules(pot_limit=100),
+        tp.Rules(blind_limit=None),
     ],
 )
 def test_pretrained_answers_for_other_house_rules_and_beats_the_best_script(rules):

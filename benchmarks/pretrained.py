@@ -1,7 +1,7 @@
 """How beatable `pretrained` is, table by table, on one core.
 
-`standard` and `stacks` take half an hour each, `variants` two hours, `random` 45 minutes, and
-`starting` and `blind` ten minutes or less.
+`standard` and `stacks` take half an hour each, `variants` two hours, `random` an hour, and
+`starting` and `blind` about ten minutes or less.
 """
 
 import tempfile

@@ -130,6 +130,12 @@ def resolve(rules: Rules | str | None, overrides: dict[str, Any]) -> Rules:
     return replace(rules, **overrides) if overrides else rules
 
 
+def deepest_pot(rules: Rules) -> int:
+    """In boots: the pot limit, or all the chips at the table if that is less."""
+    all_chips = -(-rules.players * rules.chips // rules.boot) if rules.chips else None
+    return min(filter(None, (rules.pot_limit, all_chips)))
+
+
 def differences(rules: Rules, other: Rules | None = None) -> dict[str, Any]:
     """The fields of `rules` that differ from `other`'s, or from the defaults."""
     other = other or Rules()

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import teenpatti_env as tp
-from teenpatti_env.rules import differences
+from teenpatti_env.rules import deepest_pot, differences
 
 from ..storage.agents import describe
 
@@ -43,9 +43,7 @@ def folder(name: str, rules: tp.Rules) -> Path:
 
 def _has_long_blind_runs(rules: tp.Rules) -> bool:
     """In the pots that those build, `house_rules` is easier to exploit than `general`."""
-    all_chips = rules.chips and rules.players * rules.chips / rules.boot
-    deep = all(limit > DEEP_POT for limit in (rules.pot_limit, all_chips) if limit)
-    return deep and rules.blind_limit is None
+    return rules.blind_limit is None and deepest_pot(rules) > DEEP_POT
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:

@@ -22,7 +22,7 @@ from ..engine.ranking import worth
 from ..engine.records import columns
 from ..engine.setup import Records, take
 from ..engine.table import HAND, PACKED, Hand, Table
-from ..rules import Rules, resolve
+from ..rules import Rules, deepest_pot, resolve
 from ..variants import VARIANTS
 from .turns import Floats, Rows
 from .view import CardNames, Move, View
@@ -46,8 +46,7 @@ class _Known(NamedTuple):
 
 def most_turns(rules: Rules) -> int:
     """A bet adds a boot or more to the pot, and two once seen, unless it is a seat's last."""
-    all_chips = -(-rules.players * rules.chips // rules.boot) if rules.chips else None
-    pot = min(filter(None, (rules.pot_limit, all_chips)))
+    pot = deepest_pot(rules)
     blind = pot if rules.blind_limit is None else min(pot, rules.players * rules.blind_limit)
     return -(-(pot + blind) // 2) + rules.players
 

@@ -26,6 +26,7 @@ from .policies.exported import SUFFIX, read_onnx
 from .policies.function import Bot
 from .policies.sb3 import load_model, model_files
 from .policies.tabular import Solved
+from .population.levels import LEVELS
 from .storage.agents import describe, load_agent
 from .storage.folders import DESCRIPTION, WEIGHTS
 from .storage.runs import latest_run
@@ -36,10 +37,12 @@ Name = str | PathLike[str]
 N = TypeVar("N", bound=Name | None)
 
 LATEST = "latest"
+NAMES = (*LEVELS, *shipped.NAMES, *BASELINES, *population.spelt_out(population.HALVES))
+"""Of all the agents that come with the package."""
 
 
 def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> Any:
-    """A baseline, a shipped agent, a member of the population, a folder, `module:object` or a file.
+    """A built-in agent such as `odds` or `hard`, a folder, `module:object` or a file.
 
     It returns a policy or a `Player`. `latest` is the latest run.
 
@@ -67,6 +70,12 @@ def load_quietly(name: Name, rules: tp.Rules | str | None, statistics: Any = Non
             f"{text} is a language model, which only commands with --llm-url take. In Python, seat"
             " TextPlayer(ChatModel(model, url), batched=True) from teenpatti_agents.language"
         )
+    if isinstance(level := _level(name), str):
+        agent = load_quietly(level, rules)
+        agent.name = text
+        return agent
+    if level:
+        return level
     if name in BASELINES:
         return BASELINES[text]
     if population.is_named(name):
@@ -82,8 +91,14 @@ def load_quietly(name: Name, rules: tp.Rules | str | None, statistics: Any = Non
     raise ValueError(
         f"there is no agent {text!r}: give the folder of a run, module:object, an .onnx,"
         f" a .zip, a member of the population, or one of"
-        f" {', '.join([*BASELINES, *shipped.NAMES, LATEST])}"
+        f" {', '.join([*LEVELS, *BASELINES, *shipped.NAMES, LATEST])}"
     )
+
+
+def _level(name: Name) -> population.Script | str | None:
+    """Who plays at this difficulty, unless a run here is called that."""
+    level = LEVELS.get(name) if isinstance(name, str) else None
+    return None if level and Path(name, DESCRIPTION).exists() else level
 
 
 def _saved_agent(folder: Path, name: str, rules: tp.Rules) -> Any:
@@ -134,6 +149,8 @@ def runs_code(name: str) -> bool:
 
 def defining_files(name: str, rules: tp.Rules) -> list[Path]:
     """The files that decide how a loadable agent plays. A baseline is part of the release."""
+    if level := _level(name):
+        return defining_files(level, rules) if isinstance(level, str) else []
     if name in BASELINES or population.is_named(name) or model_name(name) is not None:
         return []
     if folder := _folder(name, rules):
@@ -163,7 +180,9 @@ def _folder(name: Name, rules: tp.Rules) -> Path | None:
 
 
 def saved_folder(name: Name) -> Path | None:
-    if name in BASELINES or name in shipped.NAMES or population.is_named(name) or not fspath(name):
+    if name in BASELINES or name in shipped.NAMES or population.is_named(name) or _level(name):
+        return None
+    if not fspath(name):
         return None
     path = Path(real_name(name))
     if path.name in (DESCRIPTION, WEIGHTS) and path.is_file():

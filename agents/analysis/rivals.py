@@ -8,9 +8,7 @@ from pathlib import Path
 import teenpatti_env as tp
 from teenpatti_env.checks import whole_number
 
-from .. import population, shipped
-from ..baselines import BASELINES
-from ..loading import load_quietly
+from ..loading import NAMES, load_quietly
 
 DEFAULT = "pretrained"
 SHORTEST_CUT = 20  # characters that are kept of a name that is too long for a seat
@@ -27,10 +25,9 @@ def named_rivals(history: tp.History, seat: int, trusted: Sequence[str] = ()) ->
 
     A file must not run code, so it can point only to built-in agents and to the `trusted`.
     """
-    agents = [*trusted, *shipped.NAMES, *BASELINES, *population.spelt_out(population.HALVES)]
     names = list(history.names or [""] * history.rules.players)
     del names[whole_number("seat", seat, 0, history.rules.players - 1)]
-    return [policy_name(_agent_called(name, agents), history.rules) for name in names]
+    return [policy_name(agent_called(name, trusted), history.rules) for name in names]
 
 
 def policy_name(name: str | None, rules: tp.Rules) -> str:
@@ -41,7 +38,9 @@ def policy_name(name: str | None, rules: tp.Rules) -> str:
     return DEFAULT
 
 
-def _agent_called(name: str, agents: Sequence[str]) -> str | None:
+def agent_called(name: str, trusted: Sequence[str] = ()) -> str | None:
+    """The built-in or `trusted` agent that a seat's name points to."""
+    agents = [*trusted, *NAMES]
     labels = (name_parts(name)[1] or name, re.sub(r"-\d$", "", name))
     whole = [agent for agent in agents if Path(agent).name in labels]
     cut = {agent for agent in agents if Path(agent).name.startswith(labels)}

@@ -15,6 +15,7 @@ from ... import population, shipped
 from ...analysis.rivals import DEFAULT, policy_name
 from ...baselines import BASELINES
 from ...loading import own_rules
+from ...population.levels import LEVELS
 from ...ranges.beliefs import Rivals
 from ..match import Match, NamedAgent, named_agent
 from .coaching import Coaching
@@ -54,7 +55,7 @@ class Lobby:
     @property
     def agents(self) -> tuple[str, ...]:
         """All that the page may name: any other name could run code."""
-        built_in = [*shipped.NAMES, *BASELINES, *population.spelt_out(["population"])]
+        built_in = [*LEVELS, *shipped.NAMES, *BASELINES, *population.spelt_out(["population"])]
         return tuple(dict.fromkeys([MIX, *self.against, *built_in]))
 
     def menu(self) -> Json:

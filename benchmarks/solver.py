@@ -14,10 +14,10 @@ from itertools import product
 import pyspiel
 
 import teenpatti_env as tp
+from teenpatti_agents.exact.cfr import Solver
+from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.ranges.tree import ENDS, ILLEGAL, Root
 from teenpatti_agents.solver import solve
-from teenpatti_agents.solver.cfr import Solver
-from teenpatti_agents.solver.two_player import TwoPlayerGame
 
 RULES, TARGET = tp.Rules(players=2, pot_limit=8, ranks=3), 0.001
 

@@ -26,12 +26,12 @@ from ..evaluation import Estimate
 from ..evaluation.duels import Duel, boots_a_hand
 from ..evaluation.duplicate import HANDS
 from ..evaluation.runner import RESULTS, default_deals, measure
+from ..exact.leaks import Leak
 from ..learners.settings import Settings
 from ..policies.network import Network
 from ..policies.walked import WalkedResponse
 from ..ranges.buckets import is_bucketed
 from ..seeds import Purpose, stream
-from ..solver.leaks import Leak
 from ..storage.agents import Storable, load_agent
 from . import walk
 

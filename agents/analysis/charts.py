@@ -11,8 +11,8 @@ from teenpatti_env.checks import require
 from teenpatti_env.compiled import strength_name
 from teenpatti_env.writing import drafting
 
+from ..exact.leaks import line_in_words
 from ..policies.tabular import CHOICES
-from ..solver.leaks import line_in_words
 from .strategy import Analysis, NodeSummary
 
 require("matplotlib", "report")

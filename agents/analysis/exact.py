@@ -9,10 +9,10 @@ import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.cards import parse_cards
 
+from ..exact.two_player import TwoPlayerGame, unsolvable
 from ..ranges.beliefs import Beliefs
 from ..ranges.hands import bits_of
 from ..ranges.tree import Root, measure
-from ..solver.two_player import TwoPlayerGame, unsolvable
 from .rollouts import Values
 
 MOST_NODES = 5000  # heads_up has 4,042

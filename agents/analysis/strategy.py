@@ -10,10 +10,10 @@ from teenpatti_env.agent import name_of
 from teenpatti_env.arrays import Floats
 from teenpatti_env.compiled import Table, columns
 
+from ..exact.two_player import TwoPlayerGame
 from ..policies.tabular import CHOICES
 from ..ranges.policy import Line, tells_suits_apart
 from ..ranges.tree import Root
-from ..solver.two_player import TwoPlayerGame
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from teenpatti_env.arrays import Floats
 from teenpatti_env.compiled import Records
 from teenpatti_env.rules import MAX_PLAYERS
 
+from ..exact.leaks import Decision, Leak, Spot, costliest
 from ..policies.keys import node_keys
 from ..policies.network import Network
 from ..policies.walked import UNTRIED, WalkedResponse
@@ -35,7 +36,6 @@ from ..ranges.hands import EXAMPLES, bucket_classes
 from ..ranges.sampling import Exploration
 from ..ranges.traversal import Batch, Roots, Sampling, Traversal, line_to
 from ..ranges.tree import Root
-from ..solver.leaks import Decision, Leak, Spot, costliest
 
 T = TypeVar("T")
 Watch = Callable[[int], None]

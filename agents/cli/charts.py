@@ -11,8 +11,8 @@ import teenpatti_env as tp
 from teenpatti_env.cards import card_names
 
 from ..analysis.strategy import Analysis
+from ..exact.response import unit
 from ..loading import load, own_rules
-from ..solver.response import unit
 from ..storage.folders import locked
 from .flags import TableFlags, parse
 from .output import console

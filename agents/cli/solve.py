@@ -8,8 +8,8 @@ from pathlib import Path
 
 from teenpatti_env.rules import summary
 
-from ..solver.cfr import SolverStatus, solve, work_in
-from ..solver.response import unit
+from ..exact.cfr import SolverStatus, solve, work_in
+from ..exact.response import unit
 from ..storage.files import write_json
 from ..storage.outputs import check_writable
 from .flags import TableFlags, parse

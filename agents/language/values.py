@@ -14,10 +14,10 @@ import teenpatti_env as tp
 from teenpatti_env.arrays import Doubles
 from teenpatti_env.cards import all_hands
 
+from ..exact.two_player import TwoPlayerGame
 from ..loading import load
 from ..ranges.hands import bits_of
 from ..ranges.tree import Root
-from ..solver.two_player import TwoPlayerGame
 
 RULES = tp.Rules.preset("heads_up")
 

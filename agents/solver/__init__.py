@@ -1,7 +1,7 @@
-"""Exact methods: equilibria for two players, and best responses wherever deals can be listed."""
+"""Solving a table, and exact best responses."""
 
-from .cfr import Solution, solve
-from .response import Response, best_response, exact_value, exploitability, why_not_exact
+from ..exact.cfr import Solution, solve
+from ..exact.response import Response, best_response, exact_value, exploitability, why_not_exact
 
 __all__ = [
     "Response",

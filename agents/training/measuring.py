@@ -10,11 +10,11 @@ from ..analysis.exploiting import exploit
 from ..baselines import BASELINES
 from ..evaluation import evaluate
 from ..evaluation.runner import default_deals
+from ..exact.response import exact_game
 from ..learners.settings import Settings
 from ..loading import load
 from ..policies.network import Network
 from ..ranges.tree import Root
-from ..solver.response import exact_game
 from ..storage.runs import MARGIN, WINS
 
 _FIRST = 2.0  # seconds of training before the first evaluation

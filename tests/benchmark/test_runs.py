@@ -14,8 +14,8 @@ import teenpatti_agents as ta
 import teenpatti_env as tp
 from teenpatti_agents.algorithms.harness import measuring
 from teenpatti_agents.algorithms.harness.counting import counting
+from teenpatti_agents.exact.tabular_game import TabularGame
 from teenpatti_agents.solver import exploitability
-from teenpatti_agents.solver.tabular_game import TabularGame
 
 from .methods import RULES, Packs, by_the_cards, modelled, pack, spin, steady
 

@@ -11,6 +11,8 @@ import teenpatti_agents as ta
 import teenpatti_env as tp
 from teenpatti_agents.analysis import Beliefs, Coach
 from teenpatti_agents.analysis.walk import Limit, Walker
+from teenpatti_agents.exact.multiplayer import MultiplayerGame
+from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.learners.ranges.learner import LARGE_GAMES
 from teenpatti_agents.ranges.buckets import buckets_of
 from teenpatti_agents.ranges.hands import bits_of, exact_classes
@@ -18,8 +20,6 @@ from teenpatti_agents.ranges.policy import Nodes, by_hand
 from teenpatti_agents.ranges.traversal import Roots, Traversal
 from teenpatti_agents.ranges.tree import Root
 from teenpatti_agents.solver import best_response, exact_value, why_not_exact
-from teenpatti_agents.solver.multiplayer import MultiplayerGame
-from teenpatti_agents.solver.two_player import TwoPlayerGame
 from teenpatti_env.core.recall import recall_size
 
 from .test_multiplayer import SEEN, brute_force

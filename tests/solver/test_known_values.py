@@ -4,10 +4,10 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import load
+from teenpatti_agents.exact.two_player import SEAT_0_WINS_TIES_LOSES
 from teenpatti_agents.ranges.hands import exact_classes
 from teenpatti_agents.ranges.tree import Root, build, measure
 from teenpatti_agents.solver import exploitability, solve
-from teenpatti_agents.solver.two_player import SEAT_0_WINS_TIES_LOSES
 
 
 def two_players(pot_limit):

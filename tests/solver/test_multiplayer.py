@@ -9,12 +9,12 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import evaluate, load
 from teenpatti_agents.cli import main
+from teenpatti_agents.exact.leaks import line_in_words
+from teenpatti_agents.exact.multiplayer import MultiplayerGame
+from teenpatti_agents.exact.response import leaks_in
+from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.ranges.tree import Root, measure
 from teenpatti_agents.solver import best_response, exact_value, exploitability, why_not_exact
-from teenpatti_agents.solver.leaks import line_in_words
-from teenpatti_agents.solver.multiplayer import MultiplayerGame
-from teenpatti_agents.solver.response import leaks_in
-from teenpatti_agents.solver.two_player import TwoPlayerGame
 from teenpatti_env.rules import cards_in_deal
 from teenpatti_env.variants import VARIANTS
 

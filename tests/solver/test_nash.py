@@ -2,8 +2,8 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import BASELINES, load, shipped
+from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.ranges.tree import Root
-from teenpatti_agents.solver.two_player import TwoPlayerGame
 
 HEADS_UP = tp.Rules.preset("heads_up")
 

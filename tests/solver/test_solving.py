@@ -8,7 +8,8 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.solver import cfr, solve, two_player
+from teenpatti_agents.exact import cfr, two_player
+from teenpatti_agents.solver import solve
 from teenpatti_agents.storage.files import read_tensors, write_tensors
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)

@@ -5,7 +5,7 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents.cli import main
-from teenpatti_agents.learners.ranges.dealer import Openings
+from teenpatti_agents.ranges.openings import Openings
 from teenpatti_agents.storage.agents import describe
 from teenpatti_agents.training import train
 

@@ -11,7 +11,7 @@ from teenpatti_agents.learners.distributed import Distributed
 from teenpatti_agents.learners.league import League
 from teenpatti_agents.learners.models import Inputs, export, layers
 from teenpatti_agents.learners.ranges import gradient
-from teenpatti_agents.learners.ranges.dealer import Dealer, Openings
+from teenpatti_agents.learners.ranges.dealer import Dealer
 from teenpatti_agents.learners.ranges.learner import (
     ATTACK,
     EXPLOITER_LIFE,
@@ -22,6 +22,7 @@ from teenpatti_agents.learners.ranges.soap import Soap
 from teenpatti_agents.policies.network import BUCKETS_A_SPAN, Network, bucket_of
 from teenpatti_agents.ranges.buckets import buckets_of
 from teenpatti_agents.ranges.hands import BUCKETS, KNOTS
+from teenpatti_agents.ranges.openings import Openings
 from teenpatti_agents.ranges.traversal import LEARNER, Roots, Traversal
 from teenpatti_agents.ranges.tree import Root
 from teenpatti_agents.training import Settings

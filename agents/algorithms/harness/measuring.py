@@ -7,12 +7,11 @@ import teenpatti_env as tp
 from teenpatti_env.agent import ask, observation_of
 
 from ...analysis import exploit
+from ...exact.response import exact_game, why_not_exact
+from ...exact.tabular_game import TabularGame
 from ...policies.checks import some_decisions
 from ...ranges.policy import tells_suits_apart
 from ...ranges.tree import Root
-from ...solver import why_not_exact
-from ...solver.response import exact_game
-from ...solver.tabular_game import TabularGame
 from .protocol import Protocol
 
 _STEPS_A_HAND, _FEWEST_HANDS = 50, 4000  # that measure an attacker

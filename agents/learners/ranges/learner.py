@@ -18,6 +18,7 @@ from ...policies.network import Tensors
 from ...ranges.buckets import buckets_of, is_bucketed
 from ...ranges.expand import LIKELIEST
 from ...ranges.hands import KNOTS
+from ...ranges.openings import Openings
 from ...ranges.sampling import Exploration
 from ...ranges.traversal import Batch, Roots, Sampling, Traversal
 from ...ranges.tree import Root
@@ -28,7 +29,7 @@ from ..random_rules import random_tables
 from ..selfplay import SelfPlay
 from ..settings import Settings
 from ..trainer import Diverged, check_weights, prefixed, under
-from .dealer import Dealer, Openings
+from .dealer import Dealer
 from .gradient import ascent, clip
 from .soap import Soap
 

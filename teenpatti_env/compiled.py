@@ -4,7 +4,7 @@ Nothing here checks its arguments. Fields keep their names from one release to t
 not their places in a record.
 """
 
-from .engine.batches import observe_at
+from .engine.batches import observe_at, observe_many
 from .engine.compiling import entry_point, inlined
 from .engine.dealing import SHUFFLE_VERSION, scramble
 from .engine.episode import move
@@ -55,6 +55,7 @@ __all__ = [
     "layer_top",
     "move",
     "observe_at",
+    "observe_many",
     "scramble",
     "seats",
     "settle",

@@ -33,8 +33,9 @@ from ..policies.walked import UNTRIED, WalkedResponse
 from ..ranges.buckets import buckets_of, is_bucketed
 from ..ranges.expand import BEST, ON_POLICY
 from ..ranges.hands import EXAMPLES, bucket_classes
+from ..ranges.levels import Sampling
 from ..ranges.sampling import Exploration
-from ..ranges.traversal import Batch, Roots, Sampling, Traversal, line_to
+from ..ranges.traversal import Batch, Roots, Traversal, line_to
 from ..ranges.tree import Root
 
 T = TypeVar("T")

@@ -14,7 +14,8 @@ from .league import League
 from .models import adopt
 from .ranges.learner import RangeLearner
 from .settings import TREE_BUDGET, Settings
-from .trainer import timed_update, use_threads
+from .threads import use_threads
+from .trainer import timed_update
 
 _DEEPEST_WITHOUT_BUDGET = 2048  # boots: in a deeper pot even its few trees can fill memory
 
@@ -33,9 +34,9 @@ def learn_to_attack(
     ).for_rules(replace(rules, reward="chips"))
     league, progress = League([target], share=1.0, solo=True), Progress()
     with ExitStack() as stack:
-        # A second thread gains little, and on a busy machine makes learning many times slower.
-        use_threads(stack, effort.threads or 1)
-        learner = RangeLearner(rules, settings, Distributed(effort.device, alone=True), league)
+        threads = use_threads(stack, effort.threads, by_ranges=True)
+        alone = Distributed(effort.device, alone=True)
+        learner = RangeLearner(rules, settings, alone, league, threads)
         adopt(learner.inputs, learner.policy, start)
         learner.dealer.expect_large_trees()
         while True:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import teenpatti_env as tp
 
 from ..policies.network import Network, Tensors
-from ..ranges.traversal import LEARNER
+from ..ranges.levels import LEARNER
 from .trainer import prefixed, under
 
 PAST_VERSIONS = 3

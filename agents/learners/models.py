@@ -1,6 +1,6 @@
 """The PyTorch side of a network: what it reads, its layers, and its export to NumPy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +9,7 @@ from llvmlite.binding import get_host_cpu_features
 from torch import nn
 
 import teenpatti_env as tp
+from teenpatti_env.arrays import Floats
 
 from ..policies.network import Layers, Network
 
@@ -66,6 +67,11 @@ class Inputs(nn.Module):
 
     def centred(self, picked: torch.Tensor) -> torch.Tensor:
         return (picked - self.mean).mul_(self.scale)
+
+    def on_host(self) -> Callable[[Floats], Floats]:
+        """The same function, of NumPy's arrays."""
+        places, mean, scale = map(_array, (self.places, self.mean, self.scale))
+        return lambda observation: (observation.take(places, axis=1) - mean) * scale
 
 
 def sample_play(rules: tp.Rules, count: int, stacks: tp.RandomStacks | None = None) -> np.ndarray:

@@ -1,11 +1,9 @@
 """What a run needs of an algorithm, and the part of a checkpoint that both algorithms have."""
 
 import time
-from contextlib import ExitStack
 from typing import Any, Protocol
 
 import torch
-from threadpoolctl import threadpool_limits
 from torch import nn
 
 from ..policies.network import Network, Tensors
@@ -65,13 +63,6 @@ def check_weights(model: nn.Module) -> None:
     largest = torch.stack([each.detach().abs().max() for each in model.parameters()]).max()
     if not largest < 1e6:  # one number, since a GPU must stop for each that is read
         raise Diverged
-
-
-def use_threads(stack: ExitStack, threads: int | None) -> None:
-    stack.callback(torch.set_num_threads, torch.get_num_threads())
-    torch.set_num_threads(threads or min(4, torch.get_num_threads()))
-    # NumPy's threads and PyTorch's would spin while waiting for each other's cores.
-    stack.enter_context(threadpool_limits(1, "blas"))
 
 
 def timed_update(trainer: Trainer, progress: Progress) -> dict[str, float]:

@@ -65,7 +65,7 @@ def from_logits(logits: Floats, tables: Records, rows: Rows, out: Floats) -> Non
 def _softmax_rows(logits: Any, tables: Sequence[Table], rows: Any, out: Any, scratch: Any) -> None:
     for place, row in enumerate(rows):
         table = tables[row]
-        _softmax(logits[place], table.legal, table.betting.seen[to_act(table)], out[row], scratch)
+        softmax(logits[place], table.legal, table.betting.seen[to_act(table)], out[row], scratch)
 
 
 @inlined
@@ -81,7 +81,7 @@ def spread(knots: Any, seen: int, out: Any) -> None:
 
 
 @inlined
-def _softmax(logits: Any, legal: int, seen: int, probabilities: Any, scratch: Any) -> None:
+def softmax(logits: Any, legal: int, seen: int, probabilities: Any, scratch: Any) -> None:
     """From `(ACTIONS, KNOTS)` to `(ACTIONS, BUCKETS)`, for the actions whose bits are `legal`."""
     top, total = scratch[0], scratch[1]
     top[:], total[:] = -np.inf, 0

@@ -5,8 +5,8 @@ public chance sampling (Johanson et al., 2012) with the baselines of variance-re
 CFR (Schmid et al., 2019), on the engine's own tables:
 
     nodes = a root for each table, with every seat's range the whole deck
-    while there are nodes:
-        ask each node's agent for its probabilities by bucket    # policy.py, buckets.py
+    while there are nodes:                                       # levels.py
+        ask each node's agent for its probabilities by bucket    # networks.py, policy.py
         for each legal move, on a copy of the table:             # expand.py
             update the mover's range by Bayes' rule              # nodes.py
             baseline = what each of the hero's buckets would win if all showed now
@@ -17,6 +17,7 @@ CFR (Schmid et al., 2019), on the engine's own tables:
 So the values are unbiased, with no luck of the cards and no critic.
 """
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -27,44 +28,22 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.arrays import Bools, Floats, Masks, Rows
+from teenpatti_env.arrays import Floats, Masks, Rows
 from teenpatti_env.compiled import NOBODY, TABLE, Records, Table, columns, observe_at
 from teenpatti_env.rules import MAX_PLAYERS
 
 from ..policies.network import bucket_of
 from .buckets import NEVER, Buckets, from_logits, is_bucketed
-from .expand import (
-    ASKER_WINS,
-    MOST_CHILDREN,
-    ON_POLICY,
-    SCRATCH_ROWS,
-    Expansion,
-    Level,
-    backup,
-    expand,
-)
+from .expand import ASKER_WINS, MOST_CHILDREN, backup
 from .hands import BUCKETS, EXAMPLES, KNOTS, Hands, exact_classes
+from .levels import Room, Sampling, Trees, grow
+from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
 from .policy import Line, Nodes, after, as_dealt, by_hand
-from .sampling import Exploration
 from .tree import Root
-
-LEARNER = 0  # in a seating: the agent whose decisions are valued
 
 _AT_ONCE = 1024  # nodes of a walk, which goes depth first so that few wait in memory
 _AVERAGED = 8  # examples of a bucket, at the nodes of a walk that matter most
-
-
-class Sampling(NamedTuple):
-    exploration: Exploration
-    wide: float = np.inf
-    """Nodes a tree in one level, beyond which it widens less and less."""
-    play: int = ON_POLICY
-    """How the hero plays on from its decisions."""
-    decide_above: float = 0.0
-    """The priority from which a node of the hero's is a decision. Below, it follows its agent."""
-    budget: int | None = None
-    """Moves in one tree, beyond which more and more of its lines are just played out."""
 
 
 class Roots(NamedTuple):
@@ -99,16 +78,50 @@ class RangePolicy(ABC):
 Agents = Sequence[tp.Agent | RangePolicy]
 
 
+class Forest(NamedTuple):
+    """Trees that are ready to be played, all together or in parts."""
+
+    roots: Roots
+    agents: Agents
+    networks: Networks
+    """The agents that compiled code asks."""
+    first: Records
+    """The roots' nodes."""
+    likely: Floats
+    """How likely each hero is to hold each bucket."""
+    keys: NDArray[np.uint64]
+    """A part's random numbers follow from its first tree's."""
+    rng: np.random.Generator
+    """For picking examples."""
+
+
 class Batch(NamedTuple):
     read: NDArray[Any]
     """From the observation at each decision."""
     decisions: Records
     edges: Records
-    """These two are valid until the traversal plays again."""
+    """These two are valid until the traversal plays again in the same thread."""
     earned: Floats
     """By each tree's hero, in boots."""
     moves: Rows
     """Made in each tree."""
+
+
+class _Memory(threading.local):
+    """Kept for the next trees, since fresh pages are slow."""
+
+    def __init__(self) -> None:
+        self.room, self.observed = Room.of(0), np.zeros((0, tp.OBSERVATION_SIZE), np.float32)
+        self.edges, self.decisions = np.zeros(0, EDGE), np.zeros(0, DECISION)
+
+    def make_room(self, nodes: int, edges: int, decided: int) -> None:
+        """For a level of so many nodes, after so many edges and decisions."""
+        if nodes > len(self.room.rows):
+            self.room = Room.of(nodes + nodes // 2)
+        if nodes >= len(self.observed):
+            self.observed = np.empty((nodes + _AT_ONCE, tp.OBSERVATION_SIZE), np.float32)
+        self.edges = _with_room(self.edges, edges, MOST_CHILDREN * nodes + 1)
+        self.decisions = _with_room(self.decisions, decided, nodes + 1)
 
 
 class Traversal:
@@ -118,9 +131,8 @@ class Traversal:
     """
 
     def __init__(self, buckets: Buckets, sampling: Sampling, examples: Hands | None = None) -> None:
-        self.buckets, self._sampling, self._examples = buckets, sampling, examples
-        self.scratch = np.zeros((SCRATCH_ROWS, BUCKETS), np.float32)
-        self._edges, self._decisions = np.zeros(0, EDGE), np.zeros(0, DECISION)
+        self.buckets, self._examples, self._memory = buckets, examples, _Memory()
+        self.sampling = sampling._replace(wide=float(sampling.wide))  # or it would compile twice
 
     def play(
         self,
@@ -130,56 +142,72 @@ class Traversal:
         read: Callable[[Floats], NDArray[Any]],
         watch: Callable[[int], None] = lambda nodes: None,
     ) -> Batch:
-        """`watch` is told the number of nodes so far, and may raise to give up."""
-        sampling, trees = self._sampling, len(roots.tables)
+        """`read` makes a new array from some decisions' observations.
+
+        `watch` is told the number of nodes so far, and may raise to give up.
+        """
+        return self.play_part(self.plant(roots, agents, rng), slice(None), read, watch)
+
+    def plant(self, roots: Roots, agents: Agents, rng: np.random.Generator) -> Forest:
+        seated = np.bincount(roots.seating.ravel(), minlength=len(agents))
+        networks = [
+            each if seats and is_bucketed(each, self.buckets) else None
+            for each, seats in zip(agents, seated, strict=True)
+        ]
         first = self._first_nodes(roots, agents)
-        self._edges = _with_room(self._edges, 0, trees)
-        self._edges["parent"][:trees], self._edges["gain"][:trees] = NOBODY, 0
-        waiting, edges, decided = [(roots.tables, first)], trees, 0
-        moves, observed = np.zeros(trees, np.int64), []
+        likely = self._likely(first, roots.tables)
+        keys = rng.integers(1 << 64, size=len(first), dtype=np.uint64)
+        return Forest(roots, agents, Networks.of(networks), first, likely, keys, rng)
+
+    def play_part(
+        self,
+        forest: Forest,
+        part: slice,
+        read: Callable[[Floats], NDArray[Any]],
+        watch: Callable[[int], None] = lambda nodes: None,
+    ) -> Batch:
+        """Without `examples`, threads can play a part each, and its batch is always the same."""
+        sampling, memory, networks = self.sampling, self._memory, forest.networks
+        roots, first = forest.roots.tables[part], forest.first[part]
+        trees, seating, key = len(first), forest.roots.seating[part], forest.keys[part][0]
+        first["tree"] = first["edge"] = np.arange(trees)
+        memory.make_room(trees, 0, 0)
+        memory.edges["parent"][:trees], memory.edges["gain"][:trees] = NOBODY, 0
+        waiting, edges, decided, observed = [(roots, first)], trees, 0, []
+        (moves, widths), values = np.zeros((2, trees), np.int64), networks.room(0)
         while waiting:
             tables, nodes = _pop(waiting) if sampling.exploration.keep_above else waiting.pop()
-            count = len(nodes)
-            seats, observation, mask = observe_at(tables, np.arange(count))
-            acting = roots.seating[nodes["tree"], seats]
-            priority = nodes["priority"].sum(axis=1) if sampling.decide_above else np.ones(count)
-            matters = priority >= sampling.decide_above
-            if sampling.budget:
-                _keep_to_budget(nodes, moves / sampling.budget, sampling.wide, rng)
-            decides = matters & (seats == nodes["hero"]) & (nodes["plays_out"] == 0)
-            line = partial(self._line, roots.start.line, nodes["edge"])
-            asked = Nodes(roots.start.rules, tables, line)
-            question = Question(asked, nodes["tree"], seats, observation, mask)
-            policy = self._policy(agents, acting, question, matters, rng)
-            level = Level(tables, nodes, policy, decides, acting == LEARNER, rng.random(count))
-            observed.append(read(observation[decides]))
-
-            most = MOST_CHILDREN * count + 1  # a move that is not drawn needs a table too
-            self._edges = _with_room(self._edges, edges, most)
-            self._decisions = _with_room(self._decisions, decided, count + 1)
-            onward = np.empty(most, TABLE), np.empty(most, NODE)
-            out = Expansion(*onward, self._edges, self._decisions, edges, decided, moves)
-            thinning = 1.0 if sampling.budget else min(1.0, (sampling.wide * trees / count) ** 2)
-            exploration = Exploration(*(thinning * each for each in sampling.exploration))
-            if children := expand(level, exploration, self.buckets, out, self.scratch):
-                waiting.append((out.tables[:children], out.nodes[:children]))
-            edges, decided = edges + children, decided + len(observed[-1])
+            memory.make_room(len(nodes), edges, decided)
+            room, before = memory.room, decided
+            if values.shape[1] != len(room.rows):
+                values = networks.room(len(room.rows))
+            self._ask_others(forest, part, tables, nodes, room.policy[: len(nodes)])
+            own = Trees(
+                seating, moves, widths, key, memory.edges, memory.decisions, memory.observed
+            )
+            half, children, edges, decided = grow(
+                tables, nodes, edges, decided, own, networks, sampling, self.buckets, room, values
+            )
+            observed.append(read(memory.observed[: decided - before]))
+            if children:
+                waiting.append(
+                    _joined([(room.tables[half, :children], room.nodes[half, :children])])
+                )
             watch(edges)
 
-        backup(self._edges[:edges], self._decisions, sampling.play, self.buckets, self.scratch)
-        tables = roots.tables
-        paid = tables["hand"]["paid"][np.arange(trees), roots.heroes] / tables["rules"]["boot"]
-        earned = (self._edges["gain"][:trees] * self._likely(first, tables)).sum(axis=1) - paid
-        kept = self._decisions[:decided], self._edges[:edges]
+        backup(memory.edges[:edges], memory.decisions, sampling.play, self.buckets, room.scratch)
+        heroes = forest.roots.heroes[part]
+        paid = roots["hand"]["paid"][np.arange(trees), heroes] / roots["rules"]["boot"]
+        earned = (memory.edges["gain"][:trees] * forest.likely[part]).sum(axis=1) - paid
+        kept = memory.decisions[:decided], memory.edges[:edges]
         return Batch(np.concatenate(observed), *kept, earned, moves)
 
     def _line(self, start: Line, edges: Rows, row: int) -> Line:
-        return line_to(self._edges, edges[row], start)
+        return line_to(self._memory.edges, edges[row], start)
 
     def _first_nodes(self, roots: Roots, agents: Agents) -> Records:
         tables, buckets, share = roots.tables, self.buckets, self.buckets.share
         nodes = np.zeros(len(tables), NODE)
-        nodes["tree"] = nodes["edge"] = np.arange(len(tables))
         nodes["hero"], nodes["reach"] = roots.heroes, 1
         # The best hands are rare, but their decisions need good values too.
         nodes["priority"] = (share + (share > 0) / np.count_nonzero(share)) / 2
@@ -198,31 +226,31 @@ class Traversal:
         answers_for_all = isinstance(agent, RangePolicy) or is_bucketed(agent, self.buckets)
         return answers_for_all or self._examples is not None
 
-    def _policy(
-        self,
-        agents: Agents,
-        acting: Rows,
-        question: Question,
-        matters: Bools,
-        rng: np.random.Generator,
-    ) -> Floats:
-        """`(nodes, ACTIONS, BUCKETS)`."""
-        policy, nodes = np.zeros((len(acting), ACTIONS, BUCKETS), np.float32), question.nodes
-        present = np.flatnonzero(np.bincount(acting)).tolist()
-        for number in present:
-            agent, rows = agents[number], np.flatnonzero(acting == number)
+    def _ask_others(
+        self, forest: Forest, part: slice, tables: Records, nodes: Records, policy: Floats
+    ) -> None:
+        """Fill in `policy`, `(nodes, ACTIONS, BUCKETS)`, where no network of the forest's acts."""
+        acting = forest.roots.seating[part][nodes["tree"], tables["seat"]]
+        others = [each for each in sorted({*acting.tolist()}) if not forest.networks.depths[each]]
+        if not others:
+            return
+        start, policy[:] = forest.roots.start, 0
+        asked = Nodes(start.rules, tables, partial(self._line, start.line, nodes["edge"]))
+        for number in others:
+            agent, (rows,) = forest.agents[number], (acting == number).nonzero()
             if isinstance(agent, RangePolicy):
+                trees = nodes["tree"] + (part.start or 0)
+                question = Question(asked, trees, *observe_at(tables, np.arange(len(tables))))
                 agent.answer(question, rows, policy)
-            elif is_bucketed(agent, self.buckets):
-                observation = question.observation[rows] if present[1:] else question.observation
-                from_logits(agent.at_knots(observation), nodes.tables, rows, policy)
             elif self._examples is None:
-                logits = np.log(as_dealt(agent, nodes, rows) + np.exp(NEVER))
-                from_logits(logits[:, :, None].repeat(KNOTS, axis=2), nodes.tables, rows, policy)
+                logits = np.log(as_dealt(agent, asked, rows) + np.exp(NEVER))
+                from_logits(logits[:, :, None].repeat(KNOTS, axis=2), tables, rows, policy)
             else:
-                for some, times in ((rows[matters[rows]], _AVERAGED), (rows[~matters[rows]], 1)):
-                    policy[some] = _by_example(agent, question, some, self._examples, times, rng)
-        return policy
+                matters = nodes["priority"][rows].sum(axis=1) >= self.sampling.decide_above
+                for some, times in ((rows[matters], _AVERAGED), (rows[~matters], 1)):
+                    policy[some] = _by_example(
+                        agent, asked, some, self._examples, times, forest.rng
+                    )
 
     def _likely(self, nodes: Records, tables: Records) -> Floats:
         """How likely each hero is to hold each bucket, given what the others are known to hold."""
@@ -249,7 +277,7 @@ def line_to(edges: Records, edge: int, start: Line = ()) -> Line:
 
 def _by_example(
     agent: tp.Agent,
-    question: Question,
+    nodes: Nodes,
     rows: Rows,
     examples: Hands,
     times: int,
@@ -257,24 +285,14 @@ def _by_example(
 ) -> Floats:
     """The mean answer for a hand from each of so many equal parts of a bucket."""
     picks = ((np.arange(times) + rng.random((len(rows), 1))) / times * EXAMPLES).astype(np.int64)
-    seen = tp.fields(question.observation).seats.seen[rows, 0] != 0
+    seen = nodes.tables["betting"]["seen"][rows, nodes.tables["seat"][rows]] != 0
     answers = np.empty((len(rows), ACTIONS, BUCKETS), np.float32)
     for some, buckets, each in ((seen, BUCKETS, times), (~seen, 1, 1)):  # blind: one for all
         if some.any():
             places = np.arange(buckets).repeat(each), np.tile(picks[some, :each], buckets)
-            found = by_hand(agent, question.nodes, rows[some], examples.picked(places))
+            found = by_hand(agent, nodes, rows[some], examples.picked(places))
             answers[some] = found.reshape(-1, ACTIONS, buckets, each).mean(axis=3)
     return answers
-
-
-def _keep_to_budget(
-    nodes: Records, spent: NDArray[np.floating], wide: float, rng: np.random.Generator
-) -> None:
-    """Narrow each tree as it grows. Its other lines still end, so the values stay unbiased."""
-    tree, exploring = nodes["tree"], nodes["plays_out"] == 0
-    width = np.bincount(tree[exploring], minlength=len(spent))
-    allowed = wide / (1 + spent**2)
-    nodes["plays_out"][rng.random(len(nodes)) * width[tree] > allowed[tree]] = 1
 
 
 def _pop(waiting: list[tuple[Records, Records]]) -> tuple[Records, Records]:
@@ -284,10 +302,15 @@ def _pop(waiting: list[tuple[Records, Records]]) -> tuple[Records, Records]:
         tables, nodes = waiting.pop()
         if len(nodes) > wanted:
             waiting.append((tables[:-wanted], nodes[:-wanted]))
-        parts.append((tables[-wanted:].view(np.uint8), nodes[-wanted:].view(np.uint8)))
+        parts.append((tables[-wanted:], nodes[-wanted:]))
         wanted -= min(wanted, len(nodes))
-    as_bytes = [np.concatenate(each) for each in zip(*parts, strict=True)]  # quicker than by field
-    return as_bytes[0].view(TABLE), as_bytes[1].view(NODE)
+    return _joined(parts)
+
+
+def _joined(parts: list[tuple[Records, Records]]) -> tuple[Records, Records]:
+    """A copy of these tables and nodes. As bytes, that is quicker than field by field."""
+    tables, nodes = ([each.view(np.uint8) for each in kind] for kind in zip(*parts, strict=True))
+    return np.concatenate(tables).view(TABLE), np.concatenate(nodes).view(NODE)
 
 
 def _with_room(records: Records, kept: int, more: int) -> Records:

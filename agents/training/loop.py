@@ -17,7 +17,8 @@ from ..learners.ppo.learner import PPO
 from ..learners.random_rules import coverage
 from ..learners.ranges.learner import RangeLearner
 from ..learners.settings import Settings, command
-from ..learners.trainer import Diverged, Trainer, timed_update, use_threads
+from ..learners.threads import use_threads
+from ..learners.trainer import Diverged, Trainer, timed_update
 from ..loading import load
 from ..storage import runs
 from ..storage.agents import save_agent
@@ -37,11 +38,11 @@ def run(
 ) -> Path:
     with ExitStack() as stack:
         distributed = stack.enter_context(closing(Distributed(settings.device)))
-        use_threads(stack, settings.threads)
+        threads = use_threads(stack, settings.threads, settings.method == "ranges")
         advice, own = "pass --resume, or choose another folder", PLAN if resume else None
         if distributed.first and folder:
             check_unused(folder, advice, own)  # before the slow start
-        trainer = _trainer(rules, settings, distributed)
+        trainer = _trainer(rules, settings, distributed, threads)
 
         start = b""
         if distributed.first:
@@ -106,14 +107,18 @@ def run(
         return folder
 
 
-def _trainer(rules: tp.Rules, settings: Settings, distributed: Distributed) -> Trainer:
+def _trainer(
+    rules: tp.Rules, settings: Settings, distributed: Distributed, threads: int
+) -> Trainer:
     if settings.algo == "selfplay":
         for each in settings.all_rules(rules):  # an opponent must be able to sit at every table
             opponents = [load(name, each) for name in settings.opponents]
         for opponent in opponents if settings.method == "ranges" else ():
             policy(opponent, rules, "training by ranges, unlike --method ppo,")
-        method = RangeLearner if settings.method == "ranges" else PPO
-        return method(rules, settings, distributed, League(opponents, settings.league_share))
+        league = League(opponents, settings.league_share)
+        if settings.method == "ranges":
+            return RangeLearner(rules, settings, distributed, league, threads)
+        return PPO(rules, settings, distributed, league)
     if distributed.count > 1:
         raise ValueError("only --algo selfplay runs on several ranks")
     require("sb3_contrib", "train")

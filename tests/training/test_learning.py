@@ -13,7 +13,7 @@ from teenpatti_agents.evaluation import evaluate
 from teenpatti_agents.learners.league import League
 from teenpatti_agents.learners.maskable import Maskable
 from teenpatti_agents.learners.ppo.rollout import RolloutWorker, advantages
-from teenpatti_agents.ranges.traversal import LEARNER
+from teenpatti_agents.ranges.levels import LEARNER
 from teenpatti_agents.solver import exact_value, exploitability
 from teenpatti_agents.training import Settings, train
 from teenpatti_env.rules import MAX_PLAYERS

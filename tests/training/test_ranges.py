@@ -22,8 +22,9 @@ from teenpatti_agents.learners.ranges.soap import Soap
 from teenpatti_agents.policies.network import BUCKETS_A_SPAN, Network, bucket_of
 from teenpatti_agents.ranges.buckets import buckets_of
 from teenpatti_agents.ranges.hands import BUCKETS, KNOTS
+from teenpatti_agents.ranges.levels import LEARNER
 from teenpatti_agents.ranges.openings import Openings
-from teenpatti_agents.ranges.traversal import LEARNER, Roots, Traversal
+from teenpatti_agents.ranges.traversal import Roots, Traversal
 from teenpatti_agents.ranges.tree import Root
 from teenpatti_agents.training import Settings
 from teenpatti_env.actions import ACTIONS, Action
@@ -226,8 +227,7 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_probabilities():
     batch = in_trees(rules, hero, hero, 5, rng)
     decisions, barrier = batch.decisions, np.float32(0.01)
     pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes, scratch = np.zeros_like(pull), Traversal(buckets, LARGE_GAMES.sampling).scratch
-    gradient.ascent(decisions, pull, barrier, buckets, slopes, scratch)
+    slopes = gradient.ascent(decisions, pull, barrier, buckets)
     assert set(decisions["seen"]) == {0, 1}
 
     spans, steps = divmod(np.arange(BUCKETS), BUCKETS_A_SPAN)

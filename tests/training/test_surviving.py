@@ -177,9 +177,9 @@ def test_a_diverged_loss_leaves_the_last_checkpoint_whole(method, tmp_path, monk
         return batch
 
     run = train(None, quick(method=method, steps=2000), tmp_path)
-    before, values, play = files(run), PPO._values, Traversal.play
+    before, values, play = files(run), PPO._values, Traversal.play_part
     monkeypatch.setattr(PPO, "_values", lambda *given: values(*given) * float("nan"))
-    monkeypatch.setattr(Traversal, "play", spoilt)
+    monkeypatch.setattr(Traversal, "play_part", spoilt)
     assert main(["train", "--resume", "--out", str(run), "--steps", "5000"]) == 2
     assert "diverged" in capsys.readouterr().err.splitlines()[-1]
     assert files(run) == before

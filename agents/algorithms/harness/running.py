@@ -63,7 +63,7 @@ def _prepare(stack: ExitStack, rules: tp.Rules) -> None:
     """One thread, so that no result depends on the cores. And load what only a first run would."""
     stack.enter_context(threadpool_limits(1))
     if torch := sys.modules.get("torch"):
-        from ...learners.trainer import use_threads
+        from ...learners.threads import use_threads
 
         use_threads(stack, 1)
         torch.optim.Adam([torch.zeros(1)])

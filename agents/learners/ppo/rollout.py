@@ -12,7 +12,7 @@ from teenpatti_env.core.seating import Decisions, Seating
 from teenpatti_env.rules import MAX_PLAYERS
 
 from ...policies.network import Tensors
-from ...ranges.traversal import LEARNER
+from ...ranges.levels import LEARNER
 from ..league import League
 from .critic import critic_features
 

@@ -1,20 +1,24 @@
 """The tables that an update's trees grow from: how many of each size, and who sits where."""
 
+import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.arrays import Rows
-from teenpatti_env.compiled import BETTING, TABLE
+from teenpatti_env.arrays import Bools, Rows
+from teenpatti_env.compiled import BETTING, TABLE, take
 from teenpatti_env.rules import MAX_PLAYERS
 
+from ...ranges.levels import LEARNER
 from ...ranges.openings import Openings
-from ...ranges.traversal import LEARNER
 from ..distributed import Distributed
 from ..league import League
+
+_MOVES_A_PART, _MOST_PARTS = 1024, 32
 
 
 class Deal(NamedTuple):
@@ -73,6 +77,19 @@ class Dealer:
         heroes = (draws * (tables["hand"]["status"] == BETTING)).argmax(axis=1)
         seating[np.arange(len(tables)), heroes] = LEARNER
         return Deal(tables, heroes, seating, kinds)
+
+    def in_parts(self, deal: Deal, apart: Bools) -> tuple[Deal, list[slice]]:
+        """The deal in another order, and its parts. The trees that are `apart` make the first.
+
+        The other parts each have their share of every table size.
+        """
+        (rest,) = (~apart).nonzero()
+        wanted = self._moves * len(self.openings) / _MOVES_A_PART * len(rest) / len(apart)
+        count = min(math.ceil(wanted), len(rest), _MOST_PARTS)
+        parts = [apart.nonzero()[0], *(rest[start::count] for start in range(count))]
+        order, bounds = np.concatenate(parts), accumulate(map(len, parts), initial=0)
+        ordered = Deal(take(deal.tables, order), *(each[order] for each in deal[1:]))
+        return ordered, [slice(start, stop) for start, stop in pairwise(bounds) if start < stop]
 
     def count(self, deal: Deal, moves: Rows) -> int:
         """Note how large the trees grew. Returns their moves, on all ranks."""

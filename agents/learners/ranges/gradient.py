@@ -7,7 +7,7 @@ import numpy as np
 
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats
-from teenpatti_env.compiled import entry_point, inlined
+from teenpatti_env.compiled import Records, entry_point, inlined
 
 from ...policies.network import BUCKETS_A_SPAN, SHARES
 from ...ranges.buckets import Buckets, spread
@@ -24,16 +24,22 @@ CLIP = 10  # times the median decision's gradient
 _ONE = np.float32(1)
 
 
-@entry_point
-def ascent(
-    decisions: Sequence[Decision], pull: Any, barrier: Any, buckets: Buckets, out: Any, scratch: Any
-) -> None:
-    """Add to `out` the way that each logit should move.
+def ascent(decisions: Records, pull: Floats, barrier: float, buckets: Buckets) -> Floats:
+    """The way that each logit should move.
 
-    `out` and `pull` are `(decisions, ACTIONS, KNOTS)`; `pull` is taken from the values, in pots.
+    It and `pull` are `(decisions, ACTIONS, KNOTS)`; `pull` is taken from the values, in pots.
     The gradient is divided by the action's probability, as in a natural gradient. Otherwise a rare
     action would hardly learn, and nor would the ranges after it, which the replies depend on.
     """
+    out, scratch = np.zeros_like(pull), np.empty((ACTIONS + 3, BUCKETS), np.float32)
+    _ascent(decisions, pull, np.float32(barrier), buckets, out, scratch)
+    return out
+
+
+@entry_point
+def _ascent(
+    decisions: Sequence[Decision], pull: Any, barrier: Any, buckets: Buckets, out: Any, scratch: Any
+) -> None:
     weight, mean, drift = scratch[ACTIONS], scratch[ACTIONS + 1], scratch[ACTIONS + 2]
     for row, decision in enumerate(decisions):
         legal, seen, probabilities = decision.legal, decision.seen, decision.probabilities

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
@@ -18,9 +18,10 @@ from ...policies.network import Tensors
 from ...ranges.buckets import buckets_of, is_bucketed
 from ...ranges.expand import LIKELIEST
 from ...ranges.hands import KNOTS
+from ...ranges.levels import Sampling
 from ...ranges.openings import Openings
 from ...ranges.sampling import Exploration
-from ...ranges.traversal import Batch, Roots, Sampling, Traversal
+from ...ranges.traversal import Roots, Traversal
 from ...ranges.tree import Root
 from ..distributed import Distributed
 from ..league import League
@@ -28,10 +29,11 @@ from ..models import move_average
 from ..random_rules import random_tables
 from ..selfplay import SelfPlay
 from ..settings import Settings
-from ..trainer import Diverged, check_weights, prefixed, under
-from .dealer import Dealer
-from .gradient import ascent, clip
+from ..threads import run_jobs
+from ..trainer import check_weights, prefixed, under
+from .dealer import Deal, Dealer
 from .soap import Soap
+from .step import Pulls, Step
 
 WEIGHT_DECAY = 0.01
 MAGNET_MEMORY = 0.01  # about how much of the run it looks back over
@@ -100,8 +102,15 @@ ATTACK = Recipe(
 
 
 class RangeLearner(SelfPlay):
+    optimiser: Soap
+
     def __init__(
-        self, rules: tp.Rules, settings: Settings, distributed: Distributed, league: League
+        self,
+        rules: tp.Rules,
+        settings: Settings,
+        distributed: Distributed,
+        league: League,
+        threads: int = 1,
     ) -> None:
         # An attacker's target may play by who is ahead, as a network by ranges cannot.
         standings = league.solo and rules.hands > 1 and not all(map(is_bucketed, league.members))
@@ -111,7 +120,8 @@ class RangeLearner(SelfPlay):
             raise ValueError("an opponent with full recall can sit only at tables of one size")
         if settings.stacks and any(map(recalls, league.members)):
             check_recallable([settings.stacks.high] * rules.players, rules)
-        self.budget = settings.tree_budget if isinstance(settings.tree_budget, int) else None
+        self.threads = threads
+        self.budget = settings.tree_budget if isinstance(settings.tree_budget, int) else 0
         multiway = max(each.players for each in self.all_rules) > 2
         usual = LARGE_GAMES if multiway and not self.small_pots else SMALL_GAMES
         if settings.unilateral:  # what is left to remove is mostly noise, so average for longer
@@ -143,16 +153,18 @@ class RangeLearner(SelfPlay):
         age = 1 + steps / self.recipe.cooling_steps
         # The league fades, since beating it is not the aim.
         self.league.share = max(self.settings.league_share / age, self.league_floor)
-        moves = self._step(age, rng)
+        prepared = {self: self._prepare(age, rng)}
         if self.exploiter and number % EXPLOITER_EVERY == 0:
             if number % EXPLOITER_LIFE == 0:
                 move_average(self.exploiter.policy, self.average, 1)
             self.exploiter.league = League([self.latest()], share=1.0, solo=True)
-            moves += self.exploiter._step(1, rng)  # its target moves, so it never cools
-        return moves, {}
+            prepared[self.exploiter] = self.exploiter._prepare(1, rng)  # it never cools
+        own, *others = (step.playing for _, step in prepared.values())
+        # An exploiter's trees are the largest. Left to last, they would keep other threads idle.
+        run_jobs([own[0], *chain(*others), *own[1:]], self.threads)
+        return sum(each._learn(*made, self.threads) for each, made in prepared.items()), {}
 
-    def _step(self, age: float, rng: np.random.Generator) -> int:
-        """Traverse some trees, learn from their heroes' decisions, and return the moves made."""
+    def _prepare(self, age: float, rng: np.random.Generator) -> tuple[Deal, Step]:
         settings, league, recipe = self.settings, self.league, self.recipe
         if settings.random_rules:
             sizes = [each.players for each in self.all_rules]
@@ -160,45 +172,30 @@ class RangeLearner(SelfPlay):
             self.dealer.openings = [Openings(each) for each in tables]
             self.traversal.buckets = buckets_of(tables[0], self.small_pots)
         deal = self.dealer.deal(league, rng)
-        agents, seating = [self.latest(), *league.members], deal.seating
+        agents: list[tp.Agent] = [self.latest(), *league.members]
+        # Agents that Python must ask are kept to the first part, and so to the caller's thread.
+        compiled = np.array([is_bucketed(each, self.traversal.buckets) for each in agents])
+        deal, parts = self.dealer.in_parts(deal, np.any(~compiled[deal.seating], axis=1))
+        seating = deal.seating
         if self.exploiter:
             seating = deal.with_exploiter(len(agents), settings.exploiter_share, rng)
             agents.append(self.exploiter.latest().sharpened(EXPLOITER_SHARPNESS))
-        read = partial(np.take, indices=self.inputs.places.cpu().numpy(), axis=1)
-        batch = self.traversal.play(
-            Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0])), agents, rng, read
-        )
-        score = league.score(deal.seating, batch.earned[:, None])
-        league.record(self.distributed.total(score), LEAGUE_MEMORY)
+        roots = Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0]))
+        forest = self.traversal.plant(roots, agents, rng)
+        barrier = recipe.barrier / age**recipe.barrier_fading
+        pulls = Pulls(self.cool(age, recipe.entropy), settings.magnet, barrier)
+        return deal, Step(self, self.traversal, forest, parts, pulls)
 
-        entropy_weight = self.cool(age, recipe.entropy)
-        self._learn(batch, entropy_weight, recipe.barrier / age**recipe.barrier_fading)
-        return self.dealer.count(deal, batch.moves)
-
-    def _learn(self, batch: Batch, entropy_weight: float, barrier_weight: float) -> None:
-        device, shape = self.distributed.device, (-1, ACTIONS, KNOTS)
-        inputs = self.inputs.centred(torch.from_numpy(batch.read).to(device))
-        logits = self.policy(inputs)
-        with torch.no_grad():
-            # Up to a constant, these are the slopes of the entropy and of the KL from the magnet.
-            pull = entropy_weight * logits
-            if self.settings.magnet:
-                pull += self.settings.magnet * (logits - self.magnet(inputs))
-        pulls = pull.cpu().numpy().reshape(shape)
-        slopes, barrier = np.zeros_like(pulls), np.float32(barrier_weight)
-        ascent(
-            batch.decisions, pulls, barrier, self.traversal.buckets, slopes, self.traversal.scratch
-        )
-        if not np.isfinite(self.distributed.total(slopes.sum())):
-            raise Diverged
-        if self.budget and len(slopes):
-            clip(slopes)
-
-        self.optimiser.zero_grad()
-        logits.backward(torch.from_numpy(-slopes).to(device).view_as(logits))
-        self.distributed.average_gradients(self.policy.parameters())
-        self.optimiser.step()
+    def _learn(self, deal: Deal, step: Step, threads: int) -> int:
+        """From a step whose trees have been played. Returns the moves made in them."""
+        score = self.league.score(deal.seating, step.earned[:, None])
+        self.league.record(self.distributed.total(score), LEAGUE_MEMORY)
+        parameters = self.optimiser.param_groups[0]["params"]
+        run_jobs([partial(step.add_up, *each) for each in enumerate(parameters)], threads)
+        self.distributed.average_gradients(parameters)
+        run_jobs([partial(self.optimiser.move, each) for each in parameters], threads)
         check_weights(self.policy)
+        return self.dealer.count(deal, step.moves)
 
     def state(self) -> Tensors:
         state = super().state() | {"sizes": self.dealer.sizes}

@@ -18,25 +18,29 @@ class Soap(torch.optim.Optimizer):
     def __init__(self, parameters: Iterable[Tensor], weight_decay: float) -> None:
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
 
-    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for weights in group["params"]:
-            state, gradient = self.state[weights], weights.grad
-            if not state:
-                state.update(step=torch.tensor(0.0), squares=torch.zeros_like(weights))
-            step = int(state["step"].add_(1))
-            if gradient.ndim == 2:
-                left = _axes(state, "left", gradient, step)
-                right = _axes(state, "right", gradient.T, step)
-                gradient = left.T @ gradient @ right
-            squares = state["squares"].lerp_(gradient.square(), 1 - MEMORY)
-            change = gradient / squares.sqrt().add_(1e-8)
-            if gradient.ndim == 2:
-                change = left @ change @ right.T
-            rate = group["lr"] * min(1, step / WARM_UP)
-            weights.mul_(1 - rate * group["weight_decay"])
-            weights.sub_(change, alpha=rate * (1 - MEMORY**step) ** 0.5)
+        for weights in self.param_groups[0]["params"]:
+            self.move(weights)
+
+    @torch.no_grad()
+    def move(self, weights: Tensor) -> None:
+        """The step of one parameter. Threads can take one each."""
+        (group,), state, gradient = self.param_groups, self.state[weights], weights.grad
+        assert gradient is not None
+        if not state:
+            state.update(step=torch.tensor(0.0), squares=torch.zeros_like(weights))
+        step = int(state["step"].add_(1))
+        if gradient.ndim == 2:
+            left = _axes(state, "left", gradient, step)
+            right = _axes(state, "right", gradient.T, step)
+            gradient = left.T @ gradient @ right
+        squares = state["squares"].lerp_(gradient.square(), 1 - MEMORY)
+        change = gradient / squares.sqrt().add_(1e-8)
+        if gradient.ndim == 2:
+            change = left @ change @ right.T
+        rate = group["lr"] * min(1, step / WARM_UP)
+        weights.mul_(1 - rate * group["weight_decay"])
+        weights.sub_(change, alpha=rate * (1 - MEMORY**step) ** 0.5)
 
 
 def _axes(state: dict[str, Tensor], side: str, gradient: Tensor, step: int) -> Tensor:

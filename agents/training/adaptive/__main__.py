@@ -12,7 +12,7 @@ import teenpatti_env as tp
 from teenpatti_env.checks import whole_number
 
 from ... import population
-from ...learners.trainer import use_threads
+from ...learners.threads import use_threads
 from ...seeds import Purpose, stream
 from ...storage.agents import save_agent
 from ...storage.folders import claimed

@@ -32,8 +32,9 @@ from ...policies.network import Network
 from ...ranges.buckets import buckets_of, from_logits
 from ...ranges.expand import LIKELIEST
 from ...ranges.hands import KNOTS
+from ...ranges.levels import Sampling
 from ...ranges.sampling import Exploration
-from ...ranges.traversal import Question, RangePolicy, Roots, Sampling, Traversal
+from ...ranges.traversal import Question, RangePolicy, Roots, Traversal
 from ...ranges.tree import Root
 from .matches import Matches
 from .rivals import by_bucket
@@ -129,15 +130,14 @@ class Learner:
     def _improve_response(self, matches: Matches, age: float) -> dict[str, float]:
         response, traversal = self._latest[1], self._traversal
         opposition = Opposition(matches, export(self._inputs, response), self._rng)
-        batch = traversal.play(opposition.roots, [opposition], self._rng, np.asarray)
+        batch = traversal.play(opposition.roots, [opposition], self._rng, np.copy)
 
         logits = response(self._inputs(torch.from_numpy(batch.read)))
         usual = matches.pretrained.at_knots(batch.read)
         usual[batch.decisions["legal"][:, None] >> np.arange(ACTIONS) & 1 == 0] = -np.inf
         usual = np.maximum(usual - usual.max(axis=1, keepdims=True), RAREST)
         pulls = MAGNET * (logits.detach().numpy().reshape(usual.shape) - usual)
-        slopes, barrier = np.zeros_like(pulls), np.float32(BARRIER / age**0.75)
-        ascent(batch.decisions, pulls, barrier, traversal.buckets, slopes, traversal.scratch)
+        slopes = ascent(batch.decisions, pulls, BARRIER / age**0.75, traversal.buckets)
         self._responding.param_groups[0]["lr"] = RESPONSE_RATE / age**0.5
         self._responding.zero_grad()
         logits.backward(torch.from_numpy(-slopes).view_as(logits))

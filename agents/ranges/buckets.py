@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.arrays import Floats, Rows
+from teenpatti_env.arrays import Doubles, Floats, Rows
+from teenpatti_env.cards import DECK
 from teenpatti_env.compiled import Records, Table, entry_point, inlined, to_act
 
 from ..policies.network import BUCKETS_A_SPAN, SHARES, Network, between, bounds_of
-from .hands import BUCKETS, KNOTS, Classes, bits_of, bucket_classes
+from .hands import BUCKETS, KNOTS, Classes, Hands, bucket_classes
+from .vectors import Vector, larger, put, vector
 
 NEVER = np.float32(-30)  # a logit, below the largest
 
-_ONE = np.float32(1)
-_between = inlined(between)
+_SPANS, _STEPS = divmod(np.arange(BUCKETS), BUCKETS_A_SPAN)
+_AT_KNOT = np.eye(KNOTS, dtype=np.float32)
+BLEND = between(_AT_KNOT[:, _SPANS], _AT_KNOT[:, _SPANS + 1], SHARES[_STEPS]).copy()
+"""`(KNOTS, BUCKETS)`: how much each knot counts in each bucket's logit."""
 
 
 class Buckets(NamedTuple):
@@ -25,27 +30,48 @@ class Buckets(NamedTuple):
     """`(BUCKETS,)`: of all hands."""
     against: Floats
     """`(rival's bucket, 2, own bucket)`. Row 0 is card removal: how much likelier than usual that
-    rival is, as the two cannot share a card. Row 1 is the part of that in which one's own wins."""
+    rival is, as the two cannot share a card. Row 1 is the same where that rival is lower."""
+    alike: Floats
+    """`(BUCKETS,)`: card removal between two hands of one bucket."""
+    tied: Floats
+    """`(BUCKETS,)`: how often two such hands tie. With wild cards that is mostly."""
     bounds: Floats
     """The strengths at which the buckets after the first start."""
 
 
 def buckets_of(rules: tp.Rules, even: bool = False) -> Buckets:
     classes = bucket_classes(rules, even)
-    return Buckets(classes.share, _against(classes), bounds_of(KNOTS, even))
+    return Buckets(classes.share, *_against(classes), bounds_of(KNOTS, even))
 
 
 @cache
-def _against(classes: Classes) -> Floats:
-    strength, cards = classes.examples.percentile, bits_of(classes.examples.cards)
-    against = np.empty((BUCKETS, 2, BUCKETS))
-    for rival in range(BUCKETS):
-        apart = cards[:, :, None] & cards[rival] == 0
-        wins = np.sign(strength[:, :, None] - strength[rival]) * apart
-        against[rival] = apart.mean(axis=(1, 2)), wins.mean(axis=(1, 2))
-    against[:, 1] = against.mean(axis=1)  # from 1, 0 and -1 to 1, a half and 0
-    against /= classes.sizes / classes.sizes.sum() @ against[:, 0]
-    return against.astype(np.float32)
+def _against(classes: Classes) -> tuple[Floats, Floats, Floats]:
+    pairs, ties = np.zeros((BUCKETS, BUCKETS)), np.zeros(BUCKETS)
+    for turn_up in np.unique(classes.hands.turn_up):
+        dealt = classes.hands.turn_up == turn_up
+        _count_pairs(classes.hands.picked(dealt), classes.of[dealt], pairs, ties)
+    apart = np.outer(pairs.sum(axis=0), pairs.sum(axis=0)) / pairs.sum()
+    removal = np.divide(pairs, apart, out=np.ones_like(pairs), where=apart > 0)
+    against = np.stack([removal, np.triu(removal, 1)], axis=1)
+    tied = ties / pairs.diagonal().clip(1)
+    return against.astype("f"), removal.diagonal().astype("f"), tied.astype("f")
+
+
+def _count_pairs(hands: Hands, bucket: Rows, pairs: Doubles, ties: Doubles) -> None:
+    """Add the pairs of hands with no card in common, by inclusion and exclusion of shared cards."""
+    size = hands.cards.shape[1]
+    _, first, level, _ = np.unique_all(hands.strength)
+    for shared in range(size):
+        sign, codes, digits = (-1) ** shared, DECK**shared, DECK ** np.arange(shared)
+        parts = [hands.cards[:, list(each)] @ digits for each in combinations(range(size), shared)]
+        held = np.bincount((bucket * codes + parts).ravel(), minlength=BUCKETS * codes)
+        by_bucket = held.reshape(BUCKETS, codes).astype(np.float64)
+        pairs += sign * (by_bucket @ by_bucket.T)
+        equal, counts = np.unique_counts(level * codes + parts)
+        ties += sign * np.bincount(bucket[first[equal // codes]], counts**2, BUCKETS)
+    itself = (-1) ** size * np.bincount(bucket, minlength=BUCKETS)  # shares every card
+    pairs += np.diag(itself)
+    ties += itself
 
 
 def is_bucketed(agent: object, buckets: Buckets | None = None) -> TypeGuard[Network]:
@@ -58,56 +84,49 @@ def is_bucketed(agent: object, buckets: Buckets | None = None) -> TypeGuard[Netw
 
 def from_logits(logits: Floats, tables: Records, rows: Rows, out: Floats) -> None:
     """Fill in these rows of `out`, which is `(tables, ACTIONS, BUCKETS)`."""
-    _softmax_rows(np.ascontiguousarray(logits), tables, rows, out, np.empty((2, BUCKETS), "f"))
+    _softmax_rows(np.ascontiguousarray(logits), tables, rows, out)
 
 
 @entry_point
-def _softmax_rows(logits: Any, tables: Sequence[Table], rows: Any, out: Any, scratch: Any) -> None:
+def _softmax_rows(logits: Any, tables: Sequence[Table], rows: Any, out: Any) -> None:
     for place, row in enumerate(rows):
         table = tables[row]
-        softmax(logits[place], table.legal, table.betting.seen[to_act(table)], out[row], scratch)
+        softmax(logits[place], table.legal, table.betting.seen[to_act(table)], out[row])
 
 
 @inlined
-def spread(knots: Any, seen: int, out: Any) -> None:
-    """From `(KNOTS,)` to `(BUCKETS,)`. A blind player has no strength, and is at the first knot."""
+def spread(knots: Any, seen: int) -> Vector:
+    """From `(KNOTS,)` to the buckets. A blind player has no strength, and is at the first knot."""
     if not seen:
-        out[:] = knots[0]
-        return
-    for span in range(KNOTS - 1):
-        low, high = knots[span], knots[span + 1]
-        for step in range(BUCKETS_A_SPAN):
-            out[BUCKETS_A_SPAN * span + step] = _between(low, high, SHARES[step])
+        return vector(knots[0])
+    by_bucket = vector(0)
+    for knot in range(KNOTS):
+        by_bucket += vector(knots[knot]) * BLEND[knot]
+    return by_bucket
 
 
 @inlined
-def softmax(logits: Any, legal: int, seen: int, probabilities: Any, scratch: Any) -> None:
+def softmax(logits: Any, legal: int, seen: int, probabilities: Any) -> None:
     """From `(ACTIONS, KNOTS)` to `(ACTIONS, BUCKETS)`, for the actions whose bits are `legal`."""
-    top, total = scratch[0], scratch[1]
-    top[:], total[:] = -np.inf, 0
+    top, whole = vector(-np.inf), vector(0)
     for action in range(ACTIONS):
         if legal >> action & 1:
-            spread(logits[action], seen, probabilities[action])
-            for bucket in range(BUCKETS):
-                top[bucket] = max(top[bucket], probabilities[action, bucket])
+            put(probabilities[action], spread(logits[action], seen))
+            top = larger(top, probabilities[action])
     for action in range(ACTIONS):
         if legal >> action & 1:
-            for bucket in range(BUCKETS):
-                probabilities[action, bucket] = _exp(
-                    max(probabilities[action, bucket] - top[bucket], NEVER)
-                )
-                total[bucket] += probabilities[action, bucket]
+            put(probabilities[action], _exp(larger(probabilities[action] - top, NEVER)))
+            whole += probabilities[action]
     for action in range(ACTIONS):
         if legal >> action & 1:
-            for bucket in range(BUCKETS):
-                probabilities[action, bucket] /= total[bucket]
+            put(probabilities[action], probabilities[action] / whole)
 
 
 @inlined
-def _exp(x: Any) -> Any:
-    """The 64th power of a short series, which unlike `np.exp` is vectorised."""
-    y = x * np.float32(1 / 64)
-    y = _ONE + y * (_ONE + y * (np.float32(1 / 2) + y * (np.float32(1 / 6) + y / np.float32(24))))
+def _exp(x: Vector) -> Vector:
+    """The 64th power of a short series."""
+    y = x * (1 / 64)
+    y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24))))
     for _ in range(6):
         y *= y
     return y

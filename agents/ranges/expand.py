@@ -9,19 +9,16 @@ from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.compiled import NOBODY, Table, copy, entry_point, inlined, move, seats, to_act
 
 from .buckets import Buckets
-from .hands import BUCKETS
-from .nodes import Decision, Edge, Node, at_a_show, compare, narrow
+from .nodes import Decision, Edge, Node, at_a_show, beats, block, compare, narrow
 from .sampling import Exploration, by_priority, exploring, hero_deviates
+from .vectors import Vector, larger, put, total, vector, where_above
 
 MOST_CHILDREN = 4  # of a node, that do not end the hand
-SCRATCH_ROWS = ACTIONS + 3
 ASKER_WINS = ACTIONS  # an accepted sideshow has two outcomes; this stands for the second
 
 # How the hero plays on from its decisions: as its agent does, by that one's likeliest moves, or
 # by the best.
 ON_POLICY, LIKELIEST, BEST = range(3)
-
-_ONE = np.float32(1)
 
 
 class Level(NamedTuple):
@@ -55,66 +52,75 @@ class Expansion(NamedTuple):
 
 
 @entry_point
-def expand(
-    level: Level, exploration: Exploration, buckets: Buckets, out: Expansion, scratch: Any
-) -> int:
-    """Make every legal move at every node, and return the number of children that are kept.
-
-    `scratch` is `(SCRATCH_ROWS, BUCKETS)`.
-    """
-    weight, baseline = scratch[ACTIONS], scratch[ACTIONS + 1]
+def expand(level: Level, exploration: Exploration, buckets: Buckets, out: Expansion) -> int:
+    """Make every legal move at every node, and return the number of children that are kept."""
     children, decided = 0, out.next_decision
     for row in range(len(level.draws)):
-        table, node, policy = level.tables[row], level.nodes[row], level.probabilities[row]
-        edge, decision, decides = out.edges[node.edge], out.decisions[decided], level.decides[row]
-        own = to_act(table) == node.hero
-        edge.decision = decided if decides else NOBODY
+        onward, edge = (out.tables[children:], out.nodes[children:]), out.next_edge + children
+        rest = Expansion(*onward, out.edges, out.decisions, edge, decided, out.moves)
+        children += expand_row(level, row, exploration, buckets, rest)
+        decided += level.decides[row]
+    return children
+
+
+@inlined
+def expand_row(
+    level: Level, row: int, exploration: Exploration, buckets: Buckets, out: Expansion
+) -> int:
+    """`expand`, for one node."""
+    table, node, policy = level.tables[row], level.nodes[row], level.probabilities[row]
+    edge, decision, decides = (
+        out.edges[node.edge],
+        out.decisions[out.next_decision],
+        level.decides[row],
+    )
+    seat, children = to_act(table), 0
+    own = seat == node.hero
+    edge.decision = out.next_decision if decides else NOBODY
+    if decides:
+        _start_decision(decision, table, node, policy)
+
+    # Systematic sampling: one draw for all the moves, so that the tree's size varies little.
+    draw = level.draws[row]
+    for outcome in range(ACTIONS + 1):
+        action = Action.ACCEPT.value if outcome == ASKER_WINS else outcome
+        if not table.legal >> action & 1 or _hero_is_out(table, node.hero, outcome):
+            continue
+        after, child, chosen = out.tables[children], out.nodes[children], policy[action]
+        probability, weight = _play(table, node, outcome, chosen, buckets, after, child)
+        out.moves[node.tree] += 1
+        loses_ties = seat if action == Action.SHOW and table.rules.caller_loses else NOBODY
+        baseline = at_a_show(after, child, buckets, loses_ties)
+        price = (after.hand.pot - table.hand.pot) / table.rules.boot
         if decides:
-            _start_decision(decision, table, node, policy)
-            decided += 1
+            put(decision.values[action], weight * baseline - price)
+        elif own:
+            put(edge.gain, edge.gain + chosen * (weight * baseline - price))
+            weight *= chosen
+        else:
+            put(edge.gain, edge.gain + weight * baseline)
+        if after.hand.ending:
+            continue
 
-        # Systematic sampling: one draw for all the moves, so that the tree's size varies little.
-        draw = level.draws[row]
-        for outcome in range(ACTIONS + 1):
-            action = Action.ACCEPT.value if outcome == ASKER_WINS else outcome
-            if not table.legal >> action & 1 or _hero_is_out(table, node.hero, outcome):
-                continue
-            after, child, chosen = out.tables[children], out.nodes[children], policy[action]
-            probability = _play(table, node, outcome, chosen, buckets, after, child, weight)
-            out.moves[node.tree] += 1
-            at_a_show(after, child, baseline, scratch[0])
-            price = np.float32((after.hand.pot - table.hand.pot) / table.rules.boot)
-            if decides:
-                for bucket in range(BUCKETS):
-                    decision.values[action, bucket] = weight[bucket] * baseline[bucket] - price
-            else:
-                if own:
-                    for bucket in range(BUCKETS):
-                        weight[bucket] *= chosen[bucket]
-                        edge.gain[bucket] -= price * chosen[bucket]
-                _add(edge.gain, weight, baseline)
-            if after.hand.ending:
-                continue
-
-            child.reach = node.reach * probability
-            if exploration.keep_above:
-                kept = by_priority(node, child, own, decides, chosen, probability, exploration)
-            else:
-                kept = exploring(
-                    table, node, action, level.explored[row], chosen, probability, exploration
-                )
-            draw += kept
-            if draw >= 1:
-                draw -= 1
-                if exploration.unilateral and hero_deviates(table, node, chosen, probability, draw):
-                    child.explorer = NOBODY
-                child.edge = out.next_edge + children
-                link = out.edges[child.edge]
-                link.parent, link.seat, link.action = node.edge, to_act(table), outcome
-                for bucket in range(BUCKETS):
-                    link.weight[bucket] = weight[bucket] / kept
-                    link.gain[bucket] = -baseline[bucket]
-                children += 1
+        child.reach = node.reach * probability
+        if exploration.keep_above:
+            kept = by_priority(node, child, own, decides, chosen, probability, exploration)
+        else:
+            explored = level.explored[row]
+            kept = exploring(table, node, action, explored, chosen, probability, exploration)
+        draw += kept
+        if draw >= 1:
+            draw -= 1
+            if exploration.unilateral and hero_deviates(table, node, chosen, probability, draw):
+                child.explorer = NOBODY
+            if table.betting.seen[seat] and not own:
+                block(after, child, buckets, seat)
+            child.edge = out.next_edge + children
+            link = out.edges[child.edge]
+            link.parent, link.seat, link.action = node.edge, seat, outcome
+            put(link.weight, weight * (1 / kept))
+            put(link.gain, 0 - baseline)
+            children += 1
     return children
 
 
@@ -124,16 +130,14 @@ def _start_decision(decision: Decision, table: Table, node: Node, policy: Any) -
     decision.legal, decision.seen = table.legal, table.betting.seen[node.hero]
     decision.pot = table.hand.pot / table.rules.boot
     for action in range(ACTIONS):
-        for bucket in range(BUCKETS):
-            decision.values[action, bucket] = 0
-            decision.probabilities[action, bucket] = policy[action, bucket]
-    for bucket in range(BUCKETS):
-        decision.range[bucket] = node.beliefs[node.hero].range[bucket]
-        decision.removal[bucket] = 1
+        put(decision.values[action], 0)
+        put(decision.probabilities[action], policy[action])
+    removal = vector(1)
     for seat in seats(table):
         if seat != node.hero:
-            for bucket in range(BUCKETS):
-                decision.removal[bucket] *= node.beliefs[seat].removal[bucket]
+            removal *= node.beliefs[seat].removal
+    put(decision.range, node.beliefs[node.hero].range)
+    put(decision.removal, removal)
 
 
 @inlined
@@ -153,11 +157,10 @@ def _play(
     buckets: Buckets,
     after: Table,
     child: Node,
-    weight: Any,
-) -> Any:
+) -> tuple[Any, Vector]:
     """Make a move on a copy, and return how likely it is.
 
-    `weight` gets the same for each of the hero's buckets, leaving out the hero's own choice.
+    The vector is the same for each of the hero's buckets, leaving out the hero's own choice.
     """
     copy(after, table)
     child.tree, child.hero, child.explorer = node.tree, node.hero, node.explorer
@@ -167,45 +170,40 @@ def _play(
     seat = to_act(table)
     before, belief = node.beliefs[seat], child.beliefs[seat]
     probability = narrow(belief, probabilities) if table.betting.seen[seat] else probabilities[0]
-    weight[:] = _ONE if seat == node.hero else probability
+    weight = vector(1 if seat == node.hero else probability)
     if seat != node.hero and table.betting.seen[seat]:
         compare(belief, buckets)
-        for bucket in range(BUCKETS):
-            weight[bucket] *= belief.removal[bucket] / before.removal[bucket]
+        weight *= vector(belief.removal) / before.removal
 
     if outcome == Action.ACCEPT or outcome == ASKER_WINS:
-        probability *= _sideshow(after, child, outcome == ASKER_WINS, buckets, weight)
+        likely, by_bucket = _sideshow(after, child, outcome == ASKER_WINS, buckets)
+        probability, weight = probability * likely, weight * by_bucket
     move(after, Action.ACCEPT.value if outcome == ASKER_WINS else outcome)
-    return probability
+    return probability, weight
 
 
 @inlined
-def _sideshow(table: Table, node: Node, asker_wins: bool, buckets: Buckets, weight: Any) -> Any:
-    """Fix the winner. Returns how likely that is, or 1 if it is the hero: `weight` then has it."""
+def _sideshow(table: Table, node: Node, asker_wins: bool, buckets: Buckets) -> tuple[Any, Vector]:
+    """Fix the winner, and return how likely that is, as `_play` does. The asker loses a tie."""
     asker, asked = table.betting.asker & 7, to_act(table)
     winner, loser = (asker, asked) if asker_wins else (asked, asker)
     table.hand.strength[winner], table.hand.strength[loser] = 1, 0
-    equity = node.beliefs[loser].equity
+    wins = beats(node.beliefs[loser], buckets, 0.0 if asker_wins else 1.0)
     if winner == node.hero:
-        narrow(node.beliefs[winner], equity)
-        for bucket in range(BUCKETS):
-            weight[bucket] *= equity[bucket]
-        return _ONE
+        narrow(node.beliefs[winner], wins)
+        return np.float32(1), wins
 
-    probability = np.float32(0)  # from the asker's side both times, so that the two add up to 1
-    for bucket in range(BUCKETS):
-        probability += node.beliefs[asker].range[bucket] * node.beliefs[asked].equity[bucket]
-    probability = probability if asker_wins else max(_ONE - probability, np.float32(0))
-    narrow(node.beliefs[winner], equity)
+    # From the asker's side both times, so that the two add up to 1.
+    probability = total(node.beliefs[asker].range * beats(node.beliefs[asked], buckets, 0.0))
+    probability = probability if asker_wins else np.float32(max(1 - probability, 0))
+    narrow(node.beliefs[winner], wins)
     compare(node.beliefs[winner], buckets)
-    for bucket in range(BUCKETS):
-        weight[bucket] *= probability
-    return probability
+    return probability, vector(probability)
 
 
 @entry_point
 def backup(
-    edges: Sequence[Edge], decisions: Sequence[Decision], play: int, buckets: Buckets, scratch: Any
+    edges: Sequence[Edge], decisions: Sequence[Decision], play: int, buckets: Buckets
 ) -> None:
     """Complete every decision's values, and leave each root's value as its `gain`."""
     for number in range(len(edges) - 1, -1, -1):
@@ -213,54 +211,51 @@ def backup(
         if edge.decision != NOBODY:
             decision = decisions[edge.decision]
             if play == BEST:
-                _add_best(edge.gain, decision, buckets.share, scratch[0])
+                put(edge.gain, edge.gain + _best(decision, buckets.share))
             elif play == LIKELIEST:
-                _add_likeliest(edge.gain, decision, scratch[0], scratch[1])
+                put(edge.gain, edge.gain + _likeliest(decision))
             else:
-                for action in range(ACTIONS):
-                    if decision.legal >> action & 1:
-                        _add(edge.gain, decision.probabilities[action], decision.values[action])
+                put(edge.gain, edge.gain + on_policy(decision))
         if edge.parent != NOBODY:
-            parent = edges[edge.parent]
+            parent, gain = edges[edge.parent], vector(edge.weight) * edge.gain
             if parent.decision == NOBODY:
-                _add(parent.gain, edge.weight, edge.gain)
+                put(parent.gain, parent.gain + gain)
             else:
                 action = Action.ACCEPT.value if edge.action == ASKER_WINS else edge.action
-                _add(decisions[parent.decision].values[action], edge.weight, edge.gain)
+                values = decisions[parent.decision].values[action]
+                put(values, values + gain)
 
 
 @inlined
-def _add_best(total: Any, decision: Decision, share: Any, value: Any) -> None:
+def on_policy(decision: Decision) -> Vector:
+    value = vector(0)
+    for action in range(ACTIONS):
+        if decision.legal >> action & 1:
+            value += vector(decision.probabilities[action]) * decision.values[action]
+    return value
+
+
+@inlined
+def _best(decision: Decision, share: Any) -> Vector:
     """A blind hero makes one choice for all buckets."""
-    value[:], top = -np.inf, -np.inf
+    value, top = vector(-np.inf), -np.inf
     for action in range(ACTIONS):
         if decision.legal >> action & 1:
-            values, mean = decision.values[action], 0.0
-            for bucket in range(BUCKETS):
-                mean += share[bucket] * decision.removal[bucket] * values[bucket]
-            for bucket in range(BUCKETS):
-                if values[bucket] > value[bucket] if decision.seen else mean > top:
-                    value[bucket] = values[bucket]
-            top = max(top, mean)
-    for bucket in range(BUCKETS):
-        total[bucket] += value[bucket]
+            values = vector(decision.values[action])
+            mean = total(values * share * decision.removal)
+            if decision.seen:
+                value = larger(values, value)
+            elif mean > top:
+                value, top = values, mean
+    return value
 
 
 @inlined
-def _add_likeliest(total: Any, decision: Decision, top: Any, value: Any) -> None:
+def _likeliest(decision: Decision) -> Vector:
     """Not the highest value, which would favour the lines with most noise."""
-    top[:] = -1
+    value, top = vector(0), vector(-1)
     for action in range(ACTIONS):
         if decision.legal >> action & 1:
-            for bucket in range(BUCKETS):
-                if decision.probabilities[action, bucket] > top[bucket]:
-                    top[bucket] = decision.probabilities[action, bucket]
-                    value[bucket] = decision.values[action, bucket]
-    for bucket in range(BUCKETS):
-        total[bucket] += value[bucket]
-
-
-@inlined
-def _add(total: Any, weight: Any, amount: Any) -> None:
-    for bucket in range(BUCKETS):
-        total[bucket] += weight[bucket] * amount[bucket]
+            value = where_above(decision.probabilities[action], top, decision.values[action], value)
+            top = larger(decision.probabilities[action], top)
+    return value

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.arrays import Floats, Rows
-from teenpatti_env.cards import NO_CARD, Cards, all_hands
+from teenpatti_env.cards import DECK, NO_CARD, Cards, all_hands
 from teenpatti_env.compiled import worth
 from teenpatti_env.rules import lowest_card
 from teenpatti_env.variants import VARIANTS
@@ -20,8 +20,6 @@ from ..policies.network import BUCKETS_A_SPAN, bounds_of, bucket_of
 KNOTS = 17  # the strengths for which a network answers; it is linear between them
 BUCKETS = BUCKETS_A_SPAN * (KNOTS - 1)
 EXAMPLES = 192  # hands of each bucket, to compare with each other
-
-_TABLES, _DEALS = 8192, 64
 
 
 class Hands(NamedTuple):
@@ -47,7 +45,7 @@ class Classes:
     """Hands and their classes, both weakest first. A range has a number for each class."""
 
     hands: Hands
-    """Every one, or for buckets a large sample."""
+    """Every one. Buckets have them all again for each rank that may be turned up."""
     of: Rows
     """Each hand's class."""
     examples: Hands
@@ -91,8 +89,7 @@ def exact_classes(rules: tp.Rules, turn_up: int = NO_CARD, suits_alike: bool = T
 
     The usual observation does not show those, so the 22,100 classic hands are 1,755 classes.
     """
-    cards = all_hands(VARIANTS[rules.variant].cards, lowest_card(rules))
-    hands = _weakest_first(Hands.of(cards[(cards != turn_up).all(axis=1)], rules, turn_up))
+    hands = _weakest_first(_every_hand(rules, turn_up))
     alike = suits_alike and not rules.suits_break_ties
     keys = suitless_keys(hands.cards, turn_up) if alike else np.arange(len(hands.cards))
     _, first, group, _ = np.unique_all(keys)
@@ -112,14 +109,18 @@ def suitless_keys(cards: Cards, turn_up: int = NO_CARD) -> NDArray[np.uint64]:
 
 
 def bucket_classes(rules: tp.Rules, even: bool = False) -> Classes:
-    """From a million dealt hands, which serves for every variant and deck."""
+    """Buckets of strength, which serve for every variant and deck."""
     kept = ("variant", "ranks", "a23", "suits_break_ties")
     return _buckets(tp.Rules(players=2, **{name: getattr(rules, name) for name in kept}), even)
 
 
 @cache
 def _buckets(rules: tp.Rules, even: bool) -> Classes:
-    dealt = _dealt(rules)
+    turn_ups = [NO_CARD]
+    if VARIANTS[rules.variant].turn_up:  # one card of each rank, as suits are alike
+        turn_ups = [card + card // 4 % 4 for card in range(lowest_card(rules), DECK, 4)]
+    parts = zip(*(_every_hand(rules, each) for each in turn_ups), strict=True)
+    dealt = _weakest_first(Hands(*map(np.concatenate, parts)))
     bucket = bucket_of(dealt.percentile, bounds_of(KNOTS, even))
     counts = np.bincount(bucket, minlength=BUCKETS)
     # Examples are spread evenly through a bucket. An empty one borrows from a neighbour.
@@ -128,15 +129,9 @@ def _buckets(rules: tp.Rules, even: bool) -> Classes:
     return Classes(dealt, bucket, examples)
 
 
-def _dealt(rules: tp.Rules) -> Hands:
-    tables, parts = tp.Tables(_TABLES, rules, seed=0), []
-    hand = tables.columns.hand
-    for _ in range(_DEALS):
-        tables.restart()
-        cards = hand.cards[:, :2, : VARIANTS[rules.variant].cards].reshape(2 * _TABLES, -1)
-        worths = hand.strength[:, :2].flatten(), hand.percentile[:, :2].flatten()
-        parts.append((cards.copy(), hand.turn_up.repeat(2), *worths))
-    return _weakest_first(Hands(*map(np.concatenate, zip(*parts, strict=True))))
+def _every_hand(rules: tp.Rules, turn_up: int) -> Hands:
+    cards = all_hands(VARIANTS[rules.variant].cards, lowest_card(rules))
+    return Hands.of(cards[(cards != turn_up).all(axis=1)], rules, turn_up)
 
 
 def _weakest_first(hands: Hands) -> Hands:

@@ -18,11 +18,12 @@ from teenpatti_env.compiled import (
 )
 
 from .buckets import Buckets, softmax
-from .expand import MOST_CHILDREN, ON_POLICY, SCRATCH_ROWS, Expansion, Level, expand
+from .expand import MOST_CHILDREN, ON_POLICY, Expansion, Level, expand
 from .hands import BUCKETS, KNOTS
 from .networks import Networks, forward
 from .nodes import NODE, Node
 from .sampling import Exploration
+from .vectors import put, total
 
 LEARNER = 0  # in a seating: the agent whose decisions are valued
 
@@ -55,7 +56,6 @@ class Room(NamedTuple):
     tables: Any
     nodes: Any
     """These two take the children, in two halves that take turns."""
-    scratch: Any
 
     @classmethod
     def of(cls, nodes: int) -> "Room":
@@ -71,7 +71,6 @@ class Room(NamedTuple):
             np.empty(nodes),
             np.empty(children, TABLE),
             np.empty(children, NODE),
-            np.zeros((SCRATCH_ROWS, BUCKETS), np.float32),
         )
 
 
@@ -121,7 +120,7 @@ def grow(
         out = Expansion(tables, nodes, trees.edges, trees.decisions, edges, decided, trees.moves)
         crowding = count / (sampling.wide * len(trees.moves))
         thinning = 1.0 if sampling.budget else min(1.0, 1 / crowding**2)
-        count = expand(level, _thinned(usual, thinning), buckets, out, room.scratch)
+        count = expand(level, _thinned(usual, thinning), buckets, out)
         tables, nodes = tables[:count], nodes[:count]
         edges, decided = edges + count, decided + decisions
 
@@ -158,9 +157,8 @@ def _ask(
             logits = values[depth, place, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
             policy, seen = room.policy[row], tables[row].betting.seen[room.seats[row]]
             for action in range(ACTIONS):
-                for bucket in range(BUCKETS):
-                    policy[action, bucket] = 0
-            softmax(logits, tables[row].legal, seen, policy, room.scratch)
+                put(policy[action], 0)
+            softmax(logits, tables[row].legal, seen, policy)
 
 
 @inlined
@@ -183,7 +181,7 @@ def _mark(nodes: Sequence[Node], trees: Trees, decide_above: float, room: Room, 
         seat = room.seats[row]
         room.explored[row] = trees.seating[node.tree, seat] == LEARNER
         room.draws[row] = _uniform(trees.key, 2 * node.edge)
-        matters = not decide_above or node.priority.sum() >= decide_above
+        matters = not decide_above or total(node.priority) >= decide_above
         room.decides[row] = matters and seat == node.hero and not node.plays_out
         if room.decides[row]:
             observed, observation = trees.observed[kept + decisions], room.observation[row]

@@ -9,6 +9,7 @@ from teenpatti_env.compiled import Table, inlined, to_act
 
 from .hands import BUCKETS
 from .nodes import Node
+from .vectors import put, total, vector
 
 # What a walk takes to be the least probability of a move at one of the hero's decisions. With 1,
 # raising and calling for ever against a rival who never packs would fill the tree.
@@ -50,7 +51,7 @@ def exploring(
     seat = to_act(table)
     blind_bet = not table.betting.seen[seat] and action != Action.LOOK
     if seat == node.hero:
-        probability = (probability + chosen.sum() / BUCKETS) / 2
+        probability = (probability + total(chosen) / BUCKETS) / 2
         extra = exploration.blind_hero if blind_bet else exploration.hero
         extra += exploration.likely * probability
     else:
@@ -68,7 +69,7 @@ def hero_deviates(table: Table, node: Node, chosen: Any, probability: Any, draw:
     if to_act(table) != node.hero:
         return False
     # It is no deviation if some buckets make the move, even if the range has few of them.
-    return bool(draw > probability + table.betting.seen[node.hero] * chosen.sum() / BUCKETS)
+    return bool(draw > probability + table.betting.seen[node.hero] * total(chosen) / BUCKETS)
 
 
 @inlined
@@ -82,13 +83,8 @@ def by_priority(
     exploration: Exploration,
 ) -> Any:
     """For a walk: Russian roulette, whose survivors take on the priority of those that it drops."""
-    factor = max(chosen.sum() / BUCKETS, DEVIATION) if decides else probability
-    total = 0.0
-    for bucket in range(BUCKETS):
-        by_policy = own and not decides
-        child.priority[bucket] = node.priority[bucket] * (chosen[bucket] if by_policy else factor)
-        total += child.priority[bucket]
-    kept = np.float32(min(1.0, total / exploration.keep_above))
-    for bucket in range(BUCKETS):
-        child.priority[bucket] /= kept
+    factor = max(total(chosen) / BUCKETS, DEVIATION) if decides else probability
+    priority = node.priority * (vector(chosen) if own and not decides else vector(factor))
+    kept = np.float32(min(1.0, total(priority) / exploration.keep_above))
+    put(child.priority, priority / kept)
     return kept

@@ -195,7 +195,7 @@ class Traversal:
                 )
             watch(edges)
 
-        backup(memory.edges[:edges], memory.decisions, sampling.play, self.buckets, room.scratch)
+        backup(memory.edges[:edges], memory.decisions, sampling.play, self.buckets)
         heroes = forest.roots.heroes[part]
         paid = roots["hand"]["paid"][np.arange(trees), heroes] / roots["rules"]["boot"]
         earned = (memory.edges["gain"][:trees] * forest.likely[part]).sum(axis=1) - paid

@@ -121,6 +121,17 @@ def test_a_policy_that_tells_the_suits_apart_gets_no_figure_that_takes_them_as_a
 
 
 @pytest.mark.slow
+def test_a_walk_with_wild_cards_wins_in_play_what_it_does_in_the_tree():
+    rules = tp.Rules(players=5, variant="ak47")
+    target = ta.load("pretrained", rules)
+    with ThreadPoolExecutor(1) as pool:
+        walker = Walker(target, rules, np.random.SeedSequence(0), pool, Event())
+        found = walker.respond(target, Limit(nodes=2e5))[-1]
+    played = ta.evaluate(found.agent, target, rules, deals=40_000)
+    assert played.mean == pytest.approx(found.value, abs=1.5 * (played.high - played.low) / 2)
+
+
+@pytest.mark.slow
 def test_a_walk_against_a_policy_with_full_recall_wins_in_play_what_it_does_in_the_tree():
     rules = tp.Rules(players=3, pot_limit=12)
     target, network = Remembers(rules), ta.load("pretrained", rules)

@@ -88,8 +88,10 @@ def with_cards(rules, hero, rival, count, rng):
         (tp.Rules(pot_limit=40), "textbook"),
         (tp.Rules(players=3, pot_limit=40, variant="muflis", ranks=6), None),
         (tp.Rules.preset("match", chips=100), None),
+        (tp.Rules(players=5, pot_limit=40, variant="ak47"), None),
+        (tp.Rules(players=3, pot_limit=40, variant="lowest_joker", tie="caller_loses"), None),
     ],
-    ids=["heads-up", "sideshows", "script", "short-deck", "side-pots"],
+    ids=["heads-up", "sideshows", "script", "short-deck", "side-pots", "wild-cards", "ties"],
 )
 def test_trees_give_the_value_that_playing_with_cards_does(rules, rival):
     rng = np.random.default_rng(0)
@@ -181,21 +183,22 @@ def test_greedy_trees_give_the_value_of_always_making_the_likeliest_move():
     assert abs(trees.mean() - sharp.mean()) < 3 * error < abs(trees.mean() - mixed.mean())
 
 
-def test_buckets_know_how_often_two_hands_meet_and_which_wins():
-    rules = tp.Rules(players=2, ranks=4)  # so few cards that each one held matters
-    tables, buckets = tp.Tables(400_000, rules, seed=1), buckets_of(rules)
-    tables.reset()
-    own, rival = tables.columns.hand.percentile[:, :2].T
-    met, won = np.zeros((2, BUCKETS, BUCKETS))
-    np.add.at(met, (bucket_of(rival, buckets.bounds), bucket_of(own, buckets.bounds)), 1 / len(own))
-    np.add.at(
-        won,
-        (bucket_of(rival, buckets.bounds), bucket_of(own, buckets.bounds)),
-        (np.sign(own - rival) + 1) / 2 / len(own),
-    )
+@pytest.mark.parametrize("variant", ["classic", "ak47", "joker", "best_of_four"])
+def test_buckets_know_how_often_two_hands_meet_and_tie(variant):
+    rules = tp.Rules(players=2, ranks=5, variant=variant)  # so few cards that each one matters
+    tables, buckets = tp.Tables(10_000, rules, seed=1), buckets_of(rules)
+    met, tied = np.zeros((BUCKETS, BUCKETS)), np.zeros(BUCKETS)
+    for _ in range(40):
+        tables.restart()
+        own, rival = tables.columns.hand.percentile[:, :2].T
+        np.add.at(met, tuple(bucket_of(each, buckets.bounds) for each in (rival, own)), 1 / 400_000)
+        np.add.at(tied, bucket_of(own[own == rival], buckets.bounds), 1 / 400_000)
     apart = np.outer(buckets.share, buckets.share)
     assert abs(apart * buckets.against[:, 0] - met).sum() < abs(apart - met).sum() / 4
-    assert abs(apart * buckets.against[:, 1] - won).sum() < 0.02
+    assert abs(apart * buckets.against[:, 1] - np.triu(met, 1)).sum() < 0.02
+    assert (
+        abs(buckets.share**2 * buckets.alike * buckets.tied - tied).sum() < 0.003 < tied.sum() / 4
+    )
 
 
 @pytest.mark.parametrize("even", [False, True])

@@ -1,7 +1,7 @@
 """Teen Patti agents: baselines, training, evaluation and the two-player solver."""
 
 from .algorithms import benchmark
-from .analysis import exploit
+from .analysis import exploit, spot
 from .baselines import BASELINES as _BASELINES
 from .evaluation import compare, evaluate, style, tournament
 from .exporting import export
@@ -24,6 +24,7 @@ __all__ = [
     "exploit",
     "export",
     "load",
+    "spot",
     "style",
     "tournament",
 ]

@@ -11,8 +11,7 @@ import tyro
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.analysis import Beliefs, Coach
-from teenpatti_agents.analysis.advice import error
-from teenpatti_agents.analysis.rollouts import estimate
+from teenpatti_agents.analysis.rollouts import error, estimate
 from teenpatti_agents.policies.tabular import Strategy
 from teenpatti_agents.solver import best_response
 from teenpatti_env.core.player import advice

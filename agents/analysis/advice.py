@@ -1,7 +1,11 @@
-"""What each legal move is worth to a seat, from what that seat knows."""
+"""What sound play does in a seat, and what each legal move is worth, from what that seat knows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -17,25 +21,33 @@ from teenpatti_env.seeds import substream
 
 from ..loading import Name
 from ..ranges.beliefs import Beliefs, Rivals, policy_of, rivals_of
-from ..ranges.policy import Nodes, as_dealt, reads_no_cards, tells_suits_apart
+from ..ranges.policy import as_dealt, reads_no_cards, tells_suits_apart
 from . import rollouts
 from .exact import ExactValues, is_small
+from .reads import Read, read_rivals
+from .rivals import DEFAULT
+from .rollouts import Values, error
 
 MOST_EFFORT = 1000
-Z = 1.96  # standard errors in half of a 95% interval
+OFTEN = 0.1  # a move that the adviser makes this often is sound
+TRIFLE = 0.1  # boots: the most that rounding hides where values are shown
+
+_WEAK = 1 / 3  # a bet can be a bluff only with less than this chance of the best hand
 
 
 @dataclass(frozen=True)
 class Advice:
     """Amounts are in boots, and moves are named in lower case.
 
-    An error is half the width of a 95% interval, and 0 where values are exact.
+    Sound play is the adviser's. An error is half the width of a 95% interval, and 0 where values
+    are exact.
     """
 
     values: dict[str, float]
     """For each move, what the seat can expect to take from the pot, less what it pays from now."""
     errors: dict[str, float]
     best: str
+    """The move of highest value against these rivals, which need not be sound."""
     costs: dict[str, float]
     """How far each move's value is below the best one's."""
     cost_errors: dict[str, float]
@@ -43,7 +55,25 @@ class Advice:
     """The chance of holding the best hand of those still in. A tie counts for its share."""
     best_hand_error: float
     probabilities: dict[str, float]
-    """What the adviser would do."""
+    """How often sound play makes each move."""
+    sound: tuple[str, ...]
+    """The moves that it makes often, the likeliest first."""
+    sound_value: float
+    """The values' mean under those probabilities."""
+    sound_error: float
+    gains: dict[str, float]
+    """How far each move's value is above that."""
+    gain_errors: dict[str, float]
+    exploit: str | None
+    """The best move, if against these rivals it is clearly better than every sound one."""
+    bluffs: tuple[str, ...]
+    """The bets that the seat's cards are too weak for, unless rivals pack."""
+    pot: float
+    prices: dict[str, float]
+    reads: tuple[Read, ...]
+    """What the betting says of each rival that is still in."""
+    all_pack: dict[str, float]
+    """For a chaal and a raise, how often all of them pack before the seat's next decision."""
     unexplained: tuple[int, ...]
     """The places in the hand's moves of those that a rival's agent would never make."""
     exact: bool
@@ -54,8 +84,9 @@ class Advice:
 class Coach:
     """Values moves under some rules. Keep one for a match: it remembers work that it has done.
 
-    Rivals are taken to play as `against`: one agent, or one for each in seat order. Where best
-    play cannot be computed, the seat is taken to play on as `adviser`, by default the first rival.
+    Rivals are taken to play as `against`: one agent, or one for each in seat order. `adviser`, by
+    default `pretrained`, stands for sound play. The seat is taken to play on as that would, unless
+    best play can be computed.
     `effort` multiplies the work, and four times as much halves the errors.
     """
 
@@ -73,7 +104,7 @@ class Coach:
         self.rules, self.effort = resolve(rules, {}), effort
         self.seed = whole_number("seed", seed, 0)
         self.rivals = rivals_of(against, self.rules)
-        self.adviser = self.rivals[0] if adviser is None else policy_of(adviser, self.rules)
+        self.adviser = policy_of(DEFAULT if adviser is None else adviser, self.rules)
         # The two-player solver knows neither the suits' names nor the hand before.
         rival, one_hand = self.rivals[0], self.rules.hands == 1
         self.exact = is_small(self.rules) and (
@@ -84,8 +115,8 @@ class Coach:
     def assumption(self, exact: bool) -> str:
         names = ", ".join(dict.fromkeys(map(name_of, self.rivals)))
         if exact:
-            return f"The rival plays as {names}, and the seat plays on as well as can be."
-        return f"Rivals play as {names}, and the seat plays on as {name_of(self.adviser)} would."
+            return f"The rival plays as {names}, and you play on as well as can be."
+        return f"Rivals play as {names}, and you play on as {name_of(self.adviser)} would."
 
     @property
     def assumes(self) -> str:
@@ -101,49 +132,42 @@ class Coach:
 
     def advise(self, view: tp.View) -> Advice:
         """For the seat to act. The same view and seed always get the same advice."""
-        return self.weigh(view)[0]
-
-    def weigh(self, view: tp.View) -> tuple[Advice, Doubles]:
-        """The advice, and the covariance of its values' errors, by action number."""
-        if not isinstance(view, tp.View) or not view.legal:
-            raise ValueError("advice needs the View of a seat whose turn it is")
-        if view.rules != self.rules:
-            raise ValueError("this view is of a table with other rules than the coach's")
-        # The tree has no look out of turn.
-        exact = self.exact and not looks_out_of_turn(view.history, view.to_act)
-        with self._threads.limit(limits=1, user_api="blas"):  # more would round differently
-            beliefs = Beliefs(view, self.rivals)
-            if exact:
-                mean, covariance = self._exact_values(beliefs)
+        with self.working_on(view):
+            beliefs, seed = Beliefs(view, self.rivals), self.seed_for(view)
+            work = self.effort * rollouts.WORK
+            if exact := self.is_exact(view):
+                values = self.exact_values(beliefs)
             else:
-                seed = substream(self.seed, view.hand, len(view.history))
-                work = self.effort * rollouts.WORK
-                mean, covariance = rollouts.estimate(beliefs, self.adviser, seed, work)
-            table = tp.Tables.from_view(view, 1, seed=0).records
-            node = Nodes(self.rules, table, lambda _: view.history, view.last_hand)
-            probabilities = as_dealt(self.adviser, node, np.zeros(1, np.int64))[0]
-
-        def by_name(numbers: np.ndarray) -> dict[str, float]:
-            return {action.name.lower(): float(numbers[action]) for action in view.legal}
-
-        best, variance = max(view.legal, key=lambda action: mean[action]), covariance.diagonal()
-        advice = Advice(
-            values=by_name(mean),
-            errors=by_name(error(variance)),
-            best=best.name.lower(),
-            costs=by_name(mean[best] - mean),
-            cost_errors=by_name(error(variance[best] + variance - 2 * covariance[best])),
-            best_hand=float(mean[-1].clip(0, 1)),
-            best_hand_error=float(error(variance[-1])),
-            probabilities=by_name(probabilities),
+                values = rollouts.estimate(beliefs, self.adviser, seed, work)
+            probabilities = as_dealt(self.adviser, beliefs.node(), np.zeros(1, np.int64))[0]
+            reads, all_pack = read_rivals(beliefs, substream(seed, 0, 1), work)
+        return Advice(
+            **_judged(view, values, probabilities.astype(np.float64)),
+            reads=reads,
+            all_pack=all_pack,
             unexplained=beliefs.unexplained,
             exact=exact,
             assumes=self.assumption(exact),
         )
-        return advice, covariance[:-1, :-1]
+
+    @contextmanager
+    def working_on(self, view: tp.View) -> Iterator[None]:
+        if not isinstance(view, tp.View) or not view.legal:
+            raise ValueError("advice needs the View of a seat whose turn it is")
+        if view.rules != self.rules:
+            raise ValueError("this view is of a table with other rules than the coach's")
+        with self._threads.limit(limits=1, user_api="blas"):  # more would round differently
+            yield
+
+    def is_exact(self, view: tp.View) -> bool:
+        """The solver's tree has no look out of turn."""
+        return self.exact and not looks_out_of_turn(view.history, view.to_act)
+
+    def seed_for(self, view: tp.View) -> np.random.SeedSequence:
+        return substream(self.seed, view.hand, len(view.history))
 
     @cached_property
-    def _exact_values(self) -> ExactValues:
+    def exact_values(self) -> ExactValues:
         return ExactValues(self.rules, self.rivals[0])
 
 
@@ -161,6 +185,40 @@ def advise(
     return Coach(view.rules, against, adviser, effort=effort, seed=seed).advise(view)
 
 
-def error(variance: Doubles | float) -> Doubles:
-    errors: Doubles = Z * np.sqrt(np.maximum(variance, 0))
-    return errors
+def _judged(view: tp.View, values: Values, probabilities: Doubles) -> dict[str, Any]:
+    """The fields of `Advice` that follow from the values and from how often each move is sound."""
+    (*_, best_hand), legal = values.mean.clip(0, 1), list(view.legal)
+    names = [action.name.lower() for action in legal]
+    mean, covariance = values.mean[legal], values.covariance[np.ix_(legal, legal)]
+    usual, best, each = probabilities[legal], int(mean.argmax()), np.eye(len(legal))
+
+    def by_name(numbers: Doubles) -> dict[str, float]:
+        return dict(zip(names, numbers.tolist(), strict=True))
+
+    def errors(weights: Doubles) -> Doubles:
+        """Of each row's weighted sum of the values."""
+        return error((weights @ covariance * weights).sum(axis=-1))
+
+    costs, cost_errors = mean[best] - mean, errors(each[best] - each)
+    exploits = (costs > cost_errors + TRIFLE)[usual >= OFTEN].all()
+    prices = np.array([view.price(action) for action in legal])
+    weak = view.seen[view.seat] & (best_hand < np.minimum(_WEAK, prices / (view.pot + prices)))
+    return {
+        "values": by_name(mean),
+        "errors": by_name(errors(each)),
+        "best": names[best],
+        "costs": by_name(costs),
+        "cost_errors": by_name(cost_errors),
+        "best_hand": float(best_hand),
+        "best_hand_error": float(error(values.covariance[-1, -1])),
+        "probabilities": by_name(usual),
+        "sound": tuple(names[at] for at in (-usual).argsort(kind="stable") if usual[at] >= OFTEN),
+        "sound_value": float(usual @ mean),
+        "sound_error": float(errors(usual)),
+        "gains": by_name(mean - usual @ mean),
+        "gain_errors": by_name(errors(each - usual)),
+        "exploit": names[best] if exploits else None,
+        "bluffs": tuple(name for name in compress(names, weak) if name in ("chaal", "raise")),
+        "pot": view.pot / view.rules.boot,
+        "prices": by_name(prices / view.rules.boot),
+    }

@@ -7,6 +7,7 @@ import numpy as np
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
+from teenpatti_env.arrays import Floats
 from teenpatti_env.cards import parse_cards
 
 from ..exact.two_player import TwoPlayerGame, unsolvable
@@ -43,6 +44,22 @@ class ExactValues:
 
     def __call__(self, beliefs: Beliefs) -> Values:
         """The values for a seat that plays on as well as can be."""
+        view, hands = beliefs.view, self.game.hands
+        weights = hands.share.astype(np.float64)
+        if view.seen[view.seat]:
+            held = hands.find(bits_of(parse_cards(view.known[view.seat])))
+            weights = (np.arange(len(hands)) == hands.of[held]).astype(np.float64)
+        values, outcomes = self.by_class(beliefs)
+        weaker, equal, stronger = outcomes @ weights
+        mean, legal = np.zeros(ACTIONS + 1), list(view.legal)
+        mean[legal] = values @ weights
+        mean[-1] = weaker + equal / 2
+        return Values(mean / (weaker + equal + stronger), np.zeros((ACTIONS + 1, ACTIONS + 1)))
+
+    def by_class(self, beliefs: Beliefs) -> tuple[Floats, Floats]:
+        """For each class of the seat's hands: the legal moves' counterfactual values, and the
+        rival's reach with weaker, equal and stronger hands.
+        """
         view, game, hands, node = beliefs.view, self.game, self.game.hands, 0
         for move in view.history:
             node = int(game.tree.child[node, move.action])
@@ -53,15 +70,7 @@ class ExactValues:
         likelihood = beliefs.likelihood.get(1 - view.seat, np.ones(len(hands.of)))
         reach[hands.of[likelihood > 0]] = likelihood[likelihood > 0]
         values, outcomes = game.action_values(node, reach, self._table)
-        weights = hands.share.astype(np.float64)
-        if view.seen[view.seat]:
-            held = hands.find(bits_of(parse_cards(view.known[view.seat])))
-            weights = (np.arange(len(hands)) == hands.of[held]).astype(np.float64)
-        weaker, equal, stronger = outcomes @ weights
-        mean, legal = np.zeros(ACTIONS + 1), list(view.legal)
-        mean[legal] = (values[legal] - values[tp.Action.PACK]) @ weights
-        mean[-1] = weaker + equal / 2
-        return Values(mean / (weaker + equal + stronger), np.zeros((ACTIONS + 1, ACTIONS + 1)))
+        return values[list(view.legal)] - values[tp.Action.PACK], outcomes
 
     def _ask(self, root: int, rival: int) -> None:
         """Fill in the rival's probabilities from a node on, a level of the tree at a time."""

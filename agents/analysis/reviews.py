@@ -1,24 +1,19 @@
 """What a seat's decisions in a hand history cost, and how much of its result was luck."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from math import hypot
+from itertools import chain
+from math import fsum, hypot
 from os import PathLike
 
-import numpy as np
-
 import teenpatti_env as tp
-from teenpatti_env.arrays import Doubles
 from teenpatti_env.checks import whole_number
 from teenpatti_env.rendering.replay import Replay
 
 from ..loading import Name
 from ..ranges.beliefs import Rivals
-from .advice import Advice, Coach, error
+from .advice import TRIFLE, Advice, Coach
 from .rivals import named_rivals
-
-TRIFLE = 0.05  # boots: a cost that is no further than this beyond its error is no mistake
 
 
 @dataclass(frozen=True)
@@ -31,22 +26,30 @@ class ReviewedMove(Advice):
     """Its place among the hand's moves, from 0."""
     cards: tuple[str, ...] | None
     """None while blind."""
-    pot: float
     played: str
     cost: float
+    """Against the best move."""
     cost_error: float
+    gain: float
+    """Against sound play."""
+    gain_error: float
     mistake: bool
-    """Whether the cost is clearly more than noise."""
+    """Whether sound play seldom makes the move, and is clearly worth more."""
 
 
 @dataclass(frozen=True)
 class ReviewedHand:
-    """A hand that has ended, in boots: `result` is `expected` plus `luck`."""
+    """A hand that has ended, in boots: `result` is `par` plus `play` plus `luck`."""
 
     hand: int
     result: float
+    par: float
+    """What sound play expects from the seat's first decision; the result, if it had none."""
+    play: float
+    """The sum of its moves' gains."""
+    play_error: float
     expected: float
-    """Its worth at the seat's first decision, plus what each move made of that."""
+    """Those two together."""
     luck: float
     """All that the cards and the rivals' draws changed from then on; 0 with no decision."""
     luck_error: float
@@ -54,7 +57,7 @@ class ReviewedHand:
 
 @dataclass(frozen=True)
 class Review:
-    """`result`, `expected` and `luck` add up those of `hands`."""
+    """`result` and its parts add up those of `hands`."""
 
     seat: int
     exact: bool
@@ -62,12 +65,17 @@ class Review:
     decisions: tuple[ReviewedMove, ...]
     hands: tuple[ReviewedHand, ...]
     result: float
+    par: float
+    play: float
+    play_error: float
     expected: float
     luck: float
     luck_error: float
     unrecorded: tuple[int, ...]
     """The hands in which the seat looked at cards that the history leaves out. Its moves after
     looking are not valued there, and neither is its luck."""
+    pending: Advice | None
+    """For the move still to be made, if the history stops at the seat's turn."""
 
     def costliest(self, count: int | None = None) -> list[ReviewedMove]:
         """The mistakes, the worst first."""
@@ -103,76 +111,101 @@ def review(
         coach = against
     else:
         coach = Coach(rules, against, adviser, effort=effort, seed=seed)
-    turns = [
-        (view, after.history[-1].action)
-        for view, after in pairwise(replay)
-        if view.legal and after.history[-1].seat == seat  # and not a rival's look out of turn
-    ]
+    turns = list(_turns(replay, seat))
     unrecorded = {view.hand for view, _ in turns if view.seen[seat] and not view.cards}
     turns = [(view, action) for view, action in turns if view.cards or not view.seen[seat]]
 
-    weighed: dict[int, list[tuple[ReviewedMove, Doubles]]] = {}
+    made: dict[int, list[ReviewedMove]] = {}
+    pending, exact = None, coach.exact
     for done, (view, action) in enumerate(turns, 1):
-        advice, covariance = coach.weigh(view)
-        weighed.setdefault(view.hand, []).append((_decision(advice, view, action), covariance))
+        advice = coach.advise(view)
+        exact &= advice.exact
+        if action is None:
+            pending = advice
+        else:
+            made.setdefault(view.hand, []).append(_decision(advice, view, action))
         if progress:
             progress(done, len(turns))
     boots = {view.hand: view.paid[seat] / rules.boot for view, _ in reversed(turns)}
-    hands = []
-    for number, hand in enumerate(replay.played, replay.first):
-        if hand.outcome:
-            result = hand.outcome.net[seat] / rules.boot
-            valued = number in weighed and number not in unrecorded
-            worth, margin = _expected(weighed[number]) if valued else (result, 0.0)
-            worth -= boots[number] if valued else 0
-            hands.append(ReviewedHand(number, result, worth, result - worth, margin))
-    decisions = tuple(decision for hand in weighed.values() for decision, _ in hand)
-    exact = coach.exact and all(decision.exact for decision in decisions)
+    hands = [
+        _hand(
+            number,
+            hand.outcome.net[seat] / rules.boot,
+            made.get(number, []),
+            None if number in unrecorded else boots.get(number),
+        )
+        for number, hand in enumerate(replay.played, replay.first)
+        if hand.outcome
+    ]
     return Review(
         seat=seat,
         exact=exact,
         assumes=coach.assumption(exact),
-        decisions=decisions,
+        decisions=tuple(chain.from_iterable(made.values())),
         hands=tuple(hands),
-        result=sum((hand.result for hand in hands), 0.0),
-        expected=sum((hand.expected for hand in hands), 0.0),
-        luck=sum((hand.luck for hand in hands), 0.0),
+        result=fsum(hand.result for hand in hands),
+        par=fsum(hand.par for hand in hands),
+        play=fsum(hand.play for hand in hands),
+        play_error=hypot(*(hand.play_error for hand in hands)),
+        expected=fsum(hand.expected for hand in hands),
+        luck=fsum(hand.luck for hand in hands),
         luck_error=hypot(*(hand.luck_error for hand in hands)),
         unrecorded=tuple(sorted(unrecorded)),
+        pending=pending,
     )
+
+
+def _turns(replay: Replay, seat: int) -> Iterator[tuple[tp.View, tp.Action | None]]:
+    """The seat's decisions and its moves there, with None for one that is still to be made."""
+    before = None
+    for view in replay:
+        if before and before.legal and view.history[-1].seat == seat:  # not a look out of turn
+            yield before, view.history[-1].action
+        before = view
+    if before and before.legal:
+        yield before, None
 
 
 def _decision(advice: Advice, view: tp.View, action: tp.Action) -> ReviewedMove:
     played = action.name.lower()
     cost, cost_error = advice.costs[played], advice.cost_errors[played]
+    gain, gain_error = advice.gains[played], advice.gain_errors[played]
     return ReviewedMove(
         **vars(advice),
         hand=view.hand,
         move=len(view.history),
         cards=view.cards,
-        pot=view.pot / view.rules.boot,
         played=played,
         cost=cost,
         cost_error=cost_error,
-        mistake=cost > cost_error + TRIFLE,
+        gain=gain,
+        gain_error=gain_error,
+        mistake=played not in advice.sound and -gain > gain_error + TRIFLE and cost > cost_error,
     )
 
 
-def _expected(weighed: Sequence[tuple[ReviewedMove, Doubles]]) -> tuple[float, float]:
-    """A hand's worth after the boot, given the seat's moves, and its error.
+def _hand(
+    number: int, result: float, moves: Sequence[ReviewedMove], paid: float | None
+) -> ReviewedHand:
+    """`paid` is what the seat had put in at its first decision; None if luck cannot be valued.
 
     Each later move adds its value less that of the play that was assumed. Every other change in
     the hand's worth has a mean of zero, if the rivals play as assumed, and is luck.
     """
-    expected = variance = 0.0
-    for place, (decision, covariance) in enumerate(weighed):
-        weights = _by_action({decision.played: 1})
-        if place:
-            weights -= _by_action({decision.best: 1} if decision.exact else decision.probabilities)
-        expected += float(weights @ _by_action(decision.values))
-        variance += float(weights @ covariance @ weights)
-    return expected, float(error(variance))
-
-
-def _by_action(named: dict[str, float]) -> Doubles:
-    return np.array([named.get(action.name.lower(), 0.0) for action in tp.Action])
+    expected, luck_error = result, 0.0
+    if paid is not None:
+        first, *later = moves
+        expected = first.values[first.played] - paid
+        expected += sum(-move.cost if move.exact else move.gain for move in later)
+        luck_error = hypot(first.errors[first.played], *(move.gain_error for move in later))
+    play = fsum(move.gain for move in moves)
+    return ReviewedHand(
+        hand=number,
+        result=result,
+        par=expected - play,
+        play=play,
+        play_error=hypot(*(move.gain_error for move in moves)),
+        expected=expected,
+        luck=result - expected,
+        luck_error=luck_error,
+    )

@@ -1,4 +1,4 @@
-"""Advice and reviews as lines for a terminal."""
+"""Advice, reviews and spots as lines for a terminal."""
 
 from collections.abc import Sequence
 
@@ -8,22 +8,24 @@ from teenpatti_env.rendering.ansi import aligned
 from teenpatti_env.text.phrases import seat_names, with_symbols
 
 from .advice import Advice
+from .explaining import explain
 from .reviews import Review, ReviewedMove
 from .rivals import DEFAULT
+from .spots import BLIND, Spot
 
-_NO_SUCH_MOVE = "A rival made a move that its agent would never make, so trust these values less."
+_NO_SUCH_MOVE = "A move was made that its agent would never make, so trust these values less."
 _MOVES_TOLD = 8
 
 
-def advice_lines(advice: Advice) -> list[str]:
-    """Every move's value, the best first."""
+def advice_lines(advice: Advice, names: Sequence[str]) -> list[str]:
+    """What sound play does and why, then every move's value, the likeliest first."""
     rows = [
         [f"  {move}", _amount(advice.values[move], advice.errors[move])]
-        for move in sorted(advice.values, key=lambda move: advice.costs[move])
+        for move in sorted(advice.values, key=lambda move: -advice.probabilities[move])
     ]
     return [
-        f"Chance of holding the best hand: {advice.best_hand:.0%}",
-        f"Worth in boots from here on, {_precision(advice.exact)}:",
+        *filter(None, explain(advice, names, _boots)),
+        f"Worth in boots from here on against these rivals, {_precision(advice.exact)}:",
         *aligned(rows),
         *[_NO_SUCH_MOVE] * bool(advice.unexplained),
     ]
@@ -32,8 +34,9 @@ def advice_lines(advice: Advice) -> list[str]:
 def review_lines(
     review: Review, history: tp.History, count: int, assumed: Sequence[str] = ()
 ) -> list[str]:
-    """The result, the luck in it, the `count` costliest decisions, and any rivals `assumed`."""
-    mistakes, names = review.costliest(), seat_names(history.rules, history.names)
+    """The result and its parts, the `count` worst mistakes, and any rivals `assumed`."""
+    names = seat_names(history.rules, history.names)
+    mistakes = sorted(review.costliest(), key=lambda decision: decision.gain)
     lines = [
         f"{names[review.seat]} (seat {review.seat}): {_count(len(review.decisions), 'decision')},"
         f" {_count(len(mistakes), 'clear mistake')}.",
@@ -44,33 +47,96 @@ def review_lines(
         taken = ", ".join(map("{} as {}".format, rivals, assumed))
         lines.append(f"Going by their names: {taken}. To choose others, give --against.")
     if review.hands:
-        lines.append(
-            f"Result of {_count(len(review.hands), 'hand')}: {review.result:+.2f} boots,"
-            f" of which luck {_amount(review.luck, review.luck_error)}"
-            f" and play {_amount(review.expected, review.luck_error)}."
-        )
+        lines += _result_lines(review)
     if review.unrecorded:
         hands = ", ".join(map(str, review.unrecorded))
         lines.append(
-            f"Its cards are not recorded in hand {hands}: only its blind moves are valued there,"
-            " and the whole result counts as play."
+            f"Your cards are not recorded in hand {hands}: only your blind moves are valued there,"
+            " and no luck is counted."
         )
     game = history.replay()
+
+    def section(headline: str, advice: Advice, moves: Sequence[tp.Move]) -> list[str]:
+        details = [*_after(moves, names), *advice_lines(advice, names)]
+        return ["", headline, *(f"  {line}" for line in details)]
+
     for decision in mistakes[:count]:
         moves = next(game.played(decision.hand - 1)).moves[: decision.move]
-        betting = [f"After: {betting_text(moves, names, _MOVES_TOLD)}"] if moves else []
-        details = [*betting, *advice_lines(decision)]
-        lines += ["", _headline(decision), *(f"  {line}" for line in details)]
+        lines += section(_headline(decision), decision, moves)
+    if review.pending:
+        view = game.view(review.seat)
+        headline = f"Hand {view.hand} stops at your turn, {_holding(view.cards)}."
+        lines += section(headline, review.pending, view.history)
     return lines
 
 
+def spot_lines(spot: Spot, view: tp.View, names: Sequence[str]) -> list[str]:
+    """A row for each group of hands. Rivals' ranges stand beside them, or below a blind seat's."""
+    moves, blind = list(spot.hands[0].values), spot.hands[0].name == BLIND
+    rivals = [names[seat] for seat in spot.ranges]
+    ranges = {
+        group: [f"{shares[group]:6.1%}" for shares in spot.ranges.values()]
+        for group in next(iter(spot.ranges.values()))
+    }
+    rows = [["  hand", " share", *moves, *([] if blind else rivals)]]
+    for hand in spot.hands:
+        cells = [f"{hand.probabilities[move]:4.0%} {hand.values[move]:+z6.2f}" for move in moves]
+        name = f"{'>' if hand.name == spot.held and not blind else ' '} {hand.name}"
+        rows.append([name, f"{hand.share:6.1%}", *cells, *ranges.get(hand.name, [])])
+    rows[0][2 : 2 + len(moves)] = [move.center(11) for move in moves]
+    held = [["  hand", *rivals], *([f"  {name}", *shares] for name, shares in ranges.items())]
+    typical = sum(hand.share * max(hand.errors.values()) for hand in spot.hands)
+    return [
+        f"{names[spot.seat]} (seat {spot.seat}) to act in hand {view.hand},"
+        f" for a pot of {_boots(view.pot / view.rules.boot)}.",
+        *_after(view.history, names),
+        spot.assumes,
+        "Under each move: how often it is made, and its worth in boots from here on,"
+        + (" exactly." if spot.exact else f" within about {typical:.2f}."),
+        "Under each rival: its range, as each group's share of what it holds.",
+        *[_NO_SUCH_MOVE] * bool(spot.unexplained),
+        "",
+        *aligned(rows),
+        *(["", *aligned(held)] if blind else []),
+    ]
+
+
+def _result_lines(review: Review) -> list[str]:
+    ended = {hand.hand for hand in review.hands}
+    mistakes = sum(move.gain for move in review.costliest() if move.hand in ended)
+    rows = [
+        ["  par", _amount(review.par, 0), "what sound play expects from your seat"],
+        [
+            "  play",
+            _amount(review.play, review.play_error),
+            f"what your moves added: mistakes {_amount(mistakes, 0)},"
+            f" the others {_amount(review.play - mistakes, 0)}",
+        ],
+        ["  luck", _amount(review.luck, review.luck_error), "the cards, and the rivals' choices"],
+    ]
+    total = f"Result of {_count(len(review.hands), 'hand')}: {review.result:+.2f} boots, of which"
+    return [total, *aligned(rows)]
+
+
+def _after(moves: Sequence[tp.Move], names: Sequence[str]) -> list[str]:
+    return [f"After: {betting_text(moves, names, _MOVES_TOLD)}"] if moves else []
+
+
 def _headline(decision: ReviewedMove) -> str:
-    holding = f"with {with_symbols(decision.cards)}" if decision.cards else "blind"
-    cost = _amount(decision.cost, decision.cost_error).removeprefix("+")
+    cost = _amount(-decision.gain, decision.gain_error).removeprefix("+")
+    bluff = ", a bluff," * (decision.played in decision.bluffs)
     return (
-        f"Hand {decision.hand}, move {decision.move + 1}, {holding}, pot {decision.pot:g} boots:"
-        f" {decision.played} cost {cost}; {decision.best} was best."
+        f"Hand {decision.hand}, move {decision.move + 1}, {_holding(decision.cards)},"
+        f" pot {decision.pot:g} boots: {decision.played}{bluff} cost {cost} against sound play."
     )
+
+
+def _holding(cards: tuple[str, ...] | None) -> str:
+    return f"with {with_symbols(cards)}" if cards else "blind"
+
+
+def _boots(boots: float) -> str:
+    return f"{round(boots, 2):,g} boot{'s' * (boots != 1)}"
 
 
 def _amount(boots: float, error: float) -> str:

@@ -33,6 +33,7 @@ TASKS = {
         "decide": "give an agent's moves to a program at another table, as lines of JSON",
         "replay": "step through a hand history, or draw it as a GIF",
         "review": "find what a seat's decisions in a hand history cost",
+        "spot": "show how every hand plays where a hand history stops",
         "charts": "draw a solution's strategy, and test common advice against it",
     },
     "Test a language model": {

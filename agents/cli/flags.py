@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import tyro
@@ -94,6 +95,14 @@ def parse(command: str, flags: type[T], arguments: Sequence[str]) -> T:
     if isinstance(parsed, TableFlags):
         parsed.given = frozenset(name.removeprefix("no_") for name in named)
     return parsed
+
+
+def load_history(file: Path, variant: str | None) -> tp.History:
+    """`variant` is the flag by which one of the user's own has been registered."""
+    history = tp.History.load(file)
+    if variant not in (None, history.rules.variant):
+        raise ValueError(f"{file} was played with variant={history.rules.variant}")
+    return history
 
 
 def _field(flag: str) -> str:

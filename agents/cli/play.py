@@ -10,6 +10,7 @@ import teenpatti_env as tp
 from teenpatti_env.checks import require
 from teenpatti_env.rules import resolve
 
+from ..analysis.rivals import DEFAULT
 from ..playing.dialogue import Dialogue
 from ..playing.match import Match, match_rules, named_agent, opponents, seats_for
 from ..playing.terminal import say, use_utf8
@@ -29,7 +30,7 @@ class Flags(TableFlags):
     against: tuple[str, ...] = ()
     """Baselines, pretrained (the default), nash, latest or runs' folders. Each gets a seat."""
     adviser: str | None = None
-    """The agent that gives hints. By default the first opponent, or with --web pretrained."""
+    """The agent that stands for sound play in hints. By default pretrained."""
     stacks: tuple[int, ...] = ()
     """Each seat's chips at the start, yours first. By default everyone has --chips."""
     dealer: int | None = None
@@ -56,7 +57,7 @@ def main(arguments: Sequence[str]) -> None:
     rules = resolve(flags.preset or match_rules(flags.against), seats | flags.typed(flags.table))
     if flags.save:
         check_place(flags.save)
-    adviser = named_agent(flags.adviser, rules) if flags.adviser else None
+    adviser = named_agent(flags.adviser or DEFAULT, rules)
     seated = opponents(flags.against, rules)
     match = Match(rules, flags.name, seated, flags.seed, flags.stacks or None, flags.dealer)
     if flags.web:
@@ -64,7 +65,7 @@ def main(arguments: Sequence[str]) -> None:
         return
     if flags.given & {"port", "browser"}:
         raise ValueError("--port and --no-browser are for the table in the browser: add --web")
-    Dialogue(match, adviser or seated[0], flags.save).run()
+    Dialogue(match, adviser, flags.save).run()
 
 
 def _serve(flags: Flags, rules: tp.Rules) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import tyro
 
-import teenpatti_env as tp
 from teenpatti_env.checks import whole_number
 
 from ..analysis import review
@@ -15,7 +14,7 @@ from ..analysis.text import review_lines
 from ..playing.terminal import say, use_utf8
 from ..storage.files import write_json
 from ..storage.outputs import check_writable
-from .flags import parse
+from .flags import load_history, parse
 from .output import lazy_progress
 
 
@@ -23,7 +22,8 @@ from .output import lazy_progress
 class Flags:
     """Find what a seat's decisions in a hand history cost, and how much of its result was luck.
 
-    Only what the seat knew is used. The file decides the rules.
+    If the history stops at the seat's turn, advise on that move too. Only what the seat knew is
+    used. The file decides the rules.
     """
 
     file: tyro.conf.Positional[Path]
@@ -34,7 +34,7 @@ class Flags:
     """How the rivals are taken to play: one agent, or one for each rival in seat order. By default
     a seat named like odds-1 or Asha (odds) plays as that agent, and any other as pretrained."""
     adviser: str | None = None
-    """How the seat is taken to play on, where values are not exact. By default the first rival."""
+    """The agent that stands for sound play. By default pretrained."""
     first: int = 1
     """The hand to start with."""
     last: int | None = None
@@ -55,9 +55,7 @@ def main(arguments: Sequence[str]) -> None:
     flags = parse("review", Flags, arguments)
     use_utf8()
     whole_number("top", flags.top, 0)
-    history = tp.History.load(flags.file)
-    if flags.variant not in (None, history.rules.variant):
-        raise ValueError(f"{flags.file} was played with variant={history.rules.variant}")
+    history = load_history(flags.file, flags.variant)
     check_writable(flags.json)
     assumed = [] if flags.against else named_rivals(history, flags.seat)
     flags.against = flags.against or tuple(assumed)
@@ -74,7 +72,7 @@ def main(arguments: Sequence[str]) -> None:
             progress=lambda done, total: show(done / total, f"{done:,} of {total:,} decisions"),
         )
     if flags.json:
-        header = {"format": "teenpatti review", "version": 1, "rules": asdict(history.rules)}
+        header = {"format": "teenpatti review", "version": 2, "rules": asdict(history.rules)}
         settings = {name: getattr(flags, name) for name in ("against", "adviser", "effort", "seed")}
         write_json(flags.json, header | settings | asdict(found))
     say(*review_lines(found, history, flags.top, assumed))

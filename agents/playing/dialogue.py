@@ -111,7 +111,8 @@ class Dialogue:
                 return [*move_lines(view), *_HOW]
             case "hint":
                 advised = self._coach.advise(view)
-                return [*advice_lines(advised), advised.assumes, self._hint(view)]
+                told = [*advice_lines(advised, self._match.names), advised.assumes]
+                return told + self._players_hint(view)
             case "standings" | "score":
                 return self._standings()
             case "table":
@@ -122,13 +123,16 @@ class Dialogue:
                 return [self._save_as(rest.strip())]
         return []
 
-    def _hint(self, view: tp.View) -> str:
+    def _players_hint(self, view: tp.View) -> list[str]:
+        """An adviser with a memory cannot stand for sound play, but can still be asked."""
+        if not isinstance(self._adviser.agent, tp.Player):
+            return []
         probabilities = advice(self._adviser.agent, view)
         likeliest = sorted(view.legal, key=lambda action: -probabilities[action])
         moves = ", ".join(
             f"{action.name.lower()} {probabilities[action]:.0%}" for action in likeliest
         )
-        return f"In your seat {self._adviser.name} would play: {moves}"
+        return [f"In your seat {self._adviser.name} would play: {moves}"]
 
     def _standings(self) -> list[str]:
         game, names = self._match.game, self._match.names

@@ -13,7 +13,8 @@ A sideshow's winner has also seen the loser's hand. Its later moves are first pu
 with a stand-in for that hand, and the deals are then resampled by the true likelihood over that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import pairwise
 from math import comb
 
 import numpy as np
@@ -62,19 +63,24 @@ def rivals_of(against: Rivals, rules: tp.Rules) -> list[tp.Agent]:
 
 
 class Beliefs:
-    """The hidden cards of a view. `against` is one agent, or one for each rival in seat order."""
+    """The hidden cards of a view. `against` is one agent, or one for each rival in seat order.
 
-    def __init__(self, view: tp.View, against: Rivals) -> None:
-        table = tp.Tables.from_view(view, 1, seed=0, autoreset=False, rewound=True)
+    With `own`, the agent in the view's own seat, they are an onlooker's: every hand is hidden.
+    """
+
+    def __init__(self, view: tp.View, against: Rivals, own: tp.Agent | Name | None = None) -> None:
+        self.view, self.public = view, own is not None
+        table = self.like(1, autoreset=False, rewound=True)
         others = (seat for seat in range(view.rules.players) if seat != view.seat)
-        self.view = view
         self.agents = dict(zip(others, rivals_of(against, view.rules), strict=True))
+        if own is not None:
+            self.agents[view.seat] = policy_of(own, view.rules)
         turned = parse_cards(view.turn_up or "")
         suits_alike = not any(map(recalls, self.agents.values()))
         self.classes = exact_classes(view.rules, turned[0] if turned else NO_CARD, suits_alike)
 
         # The table's, not the view's: a view with open cards shows more than its seat knew.
-        knows = tp.Tables.from_view(view, 1, seed=0).columns.hand.knows[0, view.seat]
+        knows = 0 if self.public else self.like(1).columns.hand.knows[0, view.seat]
         self._known = {s: parse_cards(cards) for s, cards in view.known.items() if knows >> s & 1}
         in_sight = [card for cards in [turned, *self._known.values()] for card in cards]
         self._hidden = np.setdiff1d(np.arange(lowest_card(view.rules), DECK), in_sight)
@@ -83,16 +89,22 @@ class Beliefs:
 
         self.likelihood: dict[int, Doubles] = {}
         """Of each telling rival's moves, with each of `classes.hands`, up to a factor."""
-        self._stood_in: dict[
-            int, tuple[Nodes, Doubles]
-        ] = {}  # by place: the node, and logs by hand
+        self._stood_in: dict[int, tuple[Nodes, Doubles]] = {}  # by place, with logs by hand
         self.unexplained = self._read(table)
         """The places in `view.history` of rivals' moves that their agents would never make."""
+
+    def like(self, count: int, seed: Seed = 0, **options: bool) -> tp.Tables:
+        """Tables at the view, with the hidden cards drawn uniformly."""
+        return tp.Tables.from_view(self.view, count, seed, public=self.public, **options)
+
+    def node(self) -> Nodes:
+        """The view's decision."""
+        return self._node(self.like(1), len(self.view.history))
 
     def tables(self, count: int, seed: Seed = None, *, autoreset: bool = True) -> tp.Tables:
         """`Tables.from_view`, with the hidden cards drawn by how they would have been bet."""
         seed = seed_sequence(seed)
-        tables = tp.Tables.from_view(self.view, count, substream(seed, 0), autoreset=autoreset)
+        tables = self.like(count, substream(seed, 0), autoreset=autoreset)
         return tables.with_cards(self.deals(count, substream(seed, 1)))
 
     def deals(self, count: int, seed: Seed = None) -> Cards:
@@ -102,7 +114,7 @@ class Beliefs:
         count = whole_number("count", count, 1, MAX_TABLES)
         rules, size = self.view.rules, self.classes.hands.cards.shape[1]
         rng = np.random.default_rng(seed_sequence(seed))
-        starts = tp.Tables.from_view(self.view, min(count, _STARTS), int(rng.integers(1 << 62)))
+        starts = self.like(min(count, _STARTS), int(rng.integers(1 << 62)))
         dealt = starts.columns.hand.cards[:, : rules.players, :size]
         held = np.resize(self.classes.find(bits_of(dealt)), (count, rules.players)).T.copy()
         self._mix(held, rng)
@@ -116,9 +128,48 @@ class Beliefs:
                 taken |= 1 << card
         turn_up = starts.columns.hand.turn_up[0]
         if self._stood_in:
-            cards = cards[self._resampled(Hands.of(cards, rules, turn_up), held, rng)]
+            below = self._corrections(cards.reshape(count, -1), self.agents).cumsum()
+            # Systematic resampling, which keeps every deal when the agents ignored those hands.
+            points = (np.arange(count) + rng.random()) * below[-1] / count
+            cards = cards[np.searchsorted(below[:-1], points)]
         deals = cards.reshape(count, -1)
         return deals if turn_up == NO_CARD else np.column_stack([deals, np.full(count, turn_up)])
+
+    def hands(self, deals: Cards) -> Hands:
+        """`(deals, seats)`."""
+        rules, (_, size) = self.view.rules, self.classes.hands.cards.shape
+        cards = deals[:, : rules.players * size].reshape(len(deals), rules.players, size)
+        return Hands.of(cards, rules, self.classes.hands.turn_up[0])
+
+    def redrawn(
+        self, deals: Cards, seat: int, edges: Rows, rng: np.random.Generator, playable: bool = True
+    ) -> tuple[Cards, Doubles]:
+        """`(groups, deals)`: these deals with another hand from each group, for a seat still in.
+
+        And the probability of that group, given the others' cards: 0 if no hand of it fits them.
+        Groups lie between `edges` in `classes.hands`. Unless `playable`, a hand may share cards
+        with one that has told nothing, which leaves less noise in the probabilities.
+        """
+        dealt, (_, size), count = self.hands(deals), self.classes.hands.cards.shape, len(deals)
+        others = range(self.view.rules.players) if playable else self.likelihood
+        taken = bits_of(dealt.cards[:, [each for each in others if each != seat]]).sum(axis=1)
+        weakest = np.zeros(count, np.int64)
+        for winner, loser, strictly in self._duels:
+            if winner == seat:
+                weakest = np.maximum(weakest, dealt.strength[:, loser] + strictly)
+        likelihood = self.likelihood.get(seat, self._possible)
+        redrawn, weights = np.tile(deals, (len(edges) - 1, 1, 1)), np.empty((len(edges) - 1, count))
+        points = (rng.permutation(count) + rng.random()) / count
+        for group, (start, stop) in enumerate(pairwise(edges)):
+            fits = self.classes.bits[start:stop] & taken[:, None] == 0
+            fits &= self.classes.hands.strength[start:stop] >= weakest[:, None]
+            below = (fits * likelihood[start:stop]).cumsum(axis=1)
+            weights[group] = below[:, -1]
+            drawn = start + (below[:, :-1] <= (points * below[:, -1])[:, None]).sum(axis=1)
+            redrawn[group, :, size * seat : size * (seat + 1)] = self.classes.hands.cards[drawn]
+        if self._stood_in:
+            weights *= self._corrections(np.concatenate(redrawn), [seat]).reshape(weights.shape)
+        return redrawn, weights / weights.sum(axis=0)
 
     def _read(self, table: tp.Tables) -> tuple[int, ...]:
         """Go through the betting, and fill in the likelihoods."""
@@ -130,7 +181,7 @@ class Beliefs:
                 table.look(0, seat)
                 continue
             node = self._node(table, place)
-            if seat == self.view.seat:
+            if seat not in self.agents:
                 likely = 1.0
             elif seat in self._known or not table.columns.betting.seen[0, seat]:
                 likely = as_dealt(self.agents[seat], node, _ONLY)[0, action]
@@ -222,15 +273,15 @@ class Beliefs:
             cards[rows] = rng.choice(self._hidden, len(rows))
         return cards
 
-    def _resampled(self, deals: Hands, held: Rows, rng: np.random.Generator) -> Rows:
-        """Which deals to keep, once each sideshow's winner is asked with the hand that it saw."""
-        rows, logs = np.arange(held.shape[1]), np.zeros(held.shape[1])
-        hands = {seat: deals.picked((rows, seat)) for seat in range(len(held))}
+    def _corrections(self, deals: Cards, seats: Container[int]) -> Doubles:
+        """Each deal's weight, once these sideshow winners are asked with the hands they saw."""
+        dealt, logs = self.hands(deals), np.zeros(len(deals))
+        hands = {seat: dealt.picked((slice(None), seat)) for seat in range(self.view.rules.players)}
         for place, (node, stood_in) in self._stood_in.items():
             seat, action, *_ = self.view.history[place]
-            probabilities = by_hand(self.agents[seat], node, _ONLY, hands[seat], hands)[0, action]
-            logs += np.log(probabilities + TREMBLE) - stood_in[held[seat]]
-        below = np.exp(logs - logs.max()).cumsum()
-        # Systematic resampling, which keeps every deal when the agent ignored that hand.
-        kept: Rows = np.searchsorted(below[:-1], (rows + rng.random()) * below[-1] / len(rows))
-        return kept
+            if seat in seats:
+                likely = by_hand(self.agents[seat], node, _ONLY, hands[seat], hands)[0, action]
+                held = self.classes.find(bits_of(hands[seat].cards))
+                logs += np.log(likely + TREMBLE) - stood_in[held]
+        weights: Doubles = np.exp(logs - logs.max())
+        return weights

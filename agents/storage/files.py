@@ -1,8 +1,11 @@
 """Versioned files that are either written whole or not at all, and checked when read."""
 
+import csv
 import errno
 import hashlib
+import io
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +28,14 @@ def unreadable(path: Path, error: Exception) -> ValueError:
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     write_atomically(path, (json.dumps(content, indent=2, allow_nan=False) + "\n").encode())
+
+
+def csv_bytes(header: list[str], rows: Iterable[tuple[Any, ...]]) -> bytes:
+    """Each row starts with a name, which a spreadsheet must not take for a formula."""
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(header)
+    writer.writerows((name if name[:1].isalnum() else f"'{name}", *rest) for name, *rest in rows)
+    return text.getvalue().encode()
 
 
 def read_json(path: Path, what: str, version: int) -> dict[str, Any]:

@@ -24,7 +24,9 @@ from .redeal import place_cards, redeal_tables
 from .view import ENDINGS, CardNames, Duel, Move, Outcome, View, sideshows
 
 
-def tables_like(view: View, count: int, rng: np.random.Generator, rewound: bool) -> Records:
+def tables_like(
+    view: View, count: int, rng: np.random.Generator, rewound: bool, public: bool
+) -> Records:
     """Tables that the view's seat cannot tell from its own, or the same as they were dealt."""
     given = _given(view.known, view.turn_up, view.rules)
     start = _dealt(view, filled(given, view.rules))
@@ -34,10 +36,16 @@ def tables_like(view: View, count: int, rng: np.random.Generator, rewound: bool)
         now = _replayed(start, view.history)
         _note(columns(now, Table).hand, show[0].duels)  # redealing then keeps to them
     _check(now, view)
+    if view.seen[view.seat] and view.seat not in view.known and not public:
+        raise ValueError(f"seat {view.seat} saw its own cards, which the view leaves out")
+    knows = columns(now, Table).hand.knows[0]
+    saw = knows[view.seat]
     # A history may leave out a rival's cards that the seat saw. Then nothing shows them.
-    columns(now, Table).hand.knows[0, view.seat] &= sum(1 << seat for seat in view.known)
+    knows[view.seat] &= 0 if public else sum(1 << seat for seat in view.known)
     tables = take(now, np.zeros(count, np.int64))
     redeal_tables(tables, view.rules, np.full(count, view.seat), rng, copies=True)
+    if public:
+        columns(tables, Table).hand.knows[:, view.seat] = saw
     if not rewound:
         return tables
     dealt, table = take(start, np.zeros(count, np.int64)), columns(tables, Table)
@@ -124,8 +132,6 @@ def _check(records: Records, view: View) -> None:
         or (None if table.over else table.seat) != view.to_act
     ):
         raise ValueError("this view's history does not lead to the table that it shows")
-    if view.seen[view.seat] and view.seat not in view.known:
-        raise ValueError(f"seat {view.seat} saw its own cards, which the view leaves out")
 
 
 def _recall(records: Records, outcome: Outcome, seat: int, rules: Rules) -> None:

@@ -103,17 +103,20 @@ class Tables:
         *,
         autoreset: bool = True,
         rewound: bool = False,
+        public: bool = False,
     ) -> "Tables":
         """Tables that the view's seat cannot tell from its own, with all else dealt at random.
 
         If `rewound`, they stand at the hand's start, and `view.history` brings them to the view,
-        with `look` for each look, since one may be out of turn.
+        with `look` for each look, since one may be out of turn. If `public`, the hands that the
+        seat has seen are dealt afresh too, so the view may leave them out.
         """
         if not isinstance(view, View):
             raise ValueError(f"tables are made from a View, not from {type(view).__name__}")
         tables = cls(count, view.rules, 0, autoreset=autoreset)
         rng = np.random.default_rng(seed_sequence(seed))
-        tables._records, tables.started = tables_like(view, len(tables), rng, rewound), True
+        tables._records = tables_like(view, len(tables), rng, rewound, public)
+        tables.started = True
         return tables
 
     def __len__(self) -> int:

@@ -51,12 +51,14 @@ def position(
     hand: int = 1,
     winnings: Sequence[int] | None = None,
     last_hand: Outcome | None = None,
+    public: bool = False,
 ) -> View:
     """The view that a seat would have at a real table, or a `ValueError` that says why none could.
 
     `cards` are its own, once it has looked, and `known` those that it saw in its sideshows, by
     seat. `moves` are written as in a history, and `stacks` are the chips before the boots.
     In a match, `hand` counts from 1, and `winnings` are each seat's gains in the earlier hands.
+    With `public`, give no cards, even after a look: the view is of the betting alone.
 
     >>> position("heads_up", 1, "9s 9h 4c", ["0 raise", "1 look"]).price(Action.CHAAL)
     40
@@ -80,7 +82,8 @@ def position(
     game.become(hand, gains)
     lines = list(play_hand(game, recorded, says_blind([recorded])))
     view = game.view(seat)
-    _check_knowledge(view, held, lines)
+    if held or not public:
+        _check_knowledge(view, held, lines)
     vars(view)["last_hand"] = last_hand
     return view
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import teenpatti_env as tp
-from teenpatti_agents import load
+from teenpatti_agents import bot, load
 from teenpatti_agents.analysis import Beliefs, Coach, advise
+from teenpatti_agents.analysis.explaining import explain
 from teenpatti_agents.analysis.rollouts import estimate
 from teenpatti_agents.solver import best_response
 
@@ -141,8 +142,55 @@ def test_every_position_under_any_rules_gets_values():
             advice = advise(view, Eager(), Prefers("show", "chaal"), effort=0.01)
             assert list(advice.values) == [action.name.lower() for action in view.legal]
             assert min(advice.costs.values()) == advice.costs[advice.best] == 0
+            assert all(explain(advice, "ABCDEFG", str)[:3])
             tried += 1
     assert tried >= 15
+
+
+@bot
+def choosy(view):
+    """Looks at once, and plays on only with a hand in the top fifth."""
+    if not view.cards:
+        return tp.Action.LOOK
+    return tp.Action.CHAAL if view.strength > 0.8 else tp.Action.PACK
+
+
+def told(view, against):
+    advice = advise(view, against, effort=2)
+    return advice, explain(advice, ["You", "Ravi", "Meera"], "{:.0f} boots".format)
+
+
+def test_sound_play_comes_first_and_a_bluff_that_pays_is_called_one():
+    view = tp.position(tp.Rules(players=3), 0, "5s 3h 2c", ["0 look"])
+    advice, words = told(view, choosy)
+    assert (advice.sound, advice.bluffs) == (("pack",), ("chaal", "raise"))
+    assert advice.all_pack["chaal"] == pytest.approx(0.8**2, abs=0.07)
+    assert advice.exploit == "chaal"
+    assert words.sound.startswith("Sound play: pack 9")
+    assert "A chaal costs 2 boots for a pot of 3 boots" in words.reason
+    assert "needs a 40% chance of the best hand, and yours is 0%" in words.reason
+    assert words.rivals.startswith("Ravi and Meera could hold anything.")
+    assert "It is a bluff: they all pack to a chaal" in words.exploit
+
+    advice, words = told(view, CALLER)
+    assert (advice.all_pack, words.exploit) == ({"chaal": 0, "raise": 0}, None)
+
+
+def test_each_rival_is_read_from_its_betting():
+    moves = ["0 chaal", "1 look", "1 chaal", "2 chaal", "0 look"]
+    advice, words = told(tp.position(tp.Rules(players=3), 0, "As Ah 2c", moves), [choosy, CALLER])
+    ravi, meera = advice.reads
+    assert ravi.at_least in ("pair of nines", "pair of tens", "pair of jacks")  # the top 15%
+    assert ravi.beaten == pytest.approx(0.53, abs=0.08)  # aces are in the top 9.5%
+    assert meera.at_least is None
+    assert f"suggests {ravi.at_least} or better for Ravi. Meera could hold anything" in words.rivals
+    assert advice.bluffs == ()
+
+
+def test_the_reason_for_answering_a_sideshow_names_the_asker():
+    moves = ["0 look", "0 chaal", "1 look", "1 sideshow"]
+    words = told(tp.position(tp.Rules(players=3), 0, "As Ah Ad", moves), "random")[1]
+    assert words.reason.startswith("You would win the sideshow with Ravi 100% of the time")
 
 
 def test_what_cannot_be_advised_on_is_refused():

@@ -77,7 +77,7 @@ def test_a_solution_takes_a_look_out_of_turn_for_one_at_the_next_turn(seat, card
 
 
 def test_values_after_a_look_out_of_turn_are_estimates_of_the_same_game():
-    coach = Coach("heads_up", "nash", effort=0.1)
+    coach = Coach("heads_up", "nash", "nash", effort=0.1)
     early = coach.advise(position("heads_up", 1, "9s 9h 4c", "1 look, 0 raise"))
     usual = position("heads_up", 1, "9s 9h 4c", "0 raise, 1 look")
     assert (early.exact, coach.advise(usual).exact) == (False, True)

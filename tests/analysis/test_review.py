@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from scipy import stats
 
 import teenpatti_env as tp
-from teenpatti_agents.analysis import Coach, review
+from teenpatti_agents.analysis import Coach, advise, review
 from teenpatti_agents.analysis.rivals import named_rivals
 
 from ..evaluation.helpers import ODDS, SMALL, refusal
@@ -16,7 +17,7 @@ from ..game.helpers import play_at_random, started
 from ..playing.helpers import HAND, run
 from .test_beliefs import Smooth
 
-SAMPLE = Path(__file__).parents[1] / "data" / "review_v1.json"
+DATA = Path(__file__).parents[1] / "data"
 KINGS = "Ks Kh 7c | Qs Jh 9d | 8c 4d 2h"
 
 
@@ -42,6 +43,43 @@ def test_a_cost_within_noise_is_no_mistake():
     assert not any(each.mistake for each in noise)
     costs = [each.cost for each in found.costliest()]
     assert costs == sorted(costs, reverse=True)
+    for worst in found.costliest():  # the page shows a tenth of a boot or less
+        assert worst.values[worst.best] - worst.values[worst.played] > 0.1
+
+
+def test_a_move_that_sound_play_often_makes_is_no_mistake_whatever_the_rivals_allow():
+    played = history(["5s 3h 2c | As Ks 2d | Qs 8h 3c | 9d 7c 4h"], "look pack", chips=1000)
+    packed = review(played, 0, ["pretrained", "textbook", "odds"]).decisions[1]
+    assert packed.sound == ("pack",)
+    assert packed.exploit == packed.best == "raise"
+    assert packed.cost > packed.cost_error + 0.2
+    assert not packed.mistake
+
+    played = history(["As Ks 2d | 7s 4h 2c"], "look raise look pack", players=2)
+    assert review(played, 1).costliest() == []
+
+
+def test_play_is_what_the_moves_gained_over_sound_play():
+    env = started(hands=4)
+    play_at_random(env, np.random.default_rng(0))
+    found = review(tp.History.of(env.game), 0, "tight", effort=0.01)
+    assert found.play == pytest.approx(sum(each.gain for each in found.decisions))
+    assert found.result == pytest.approx(found.par + found.play + found.luck)
+    assert found.expected == pytest.approx(found.par + found.play)
+
+    kings = review(history([KINGS], "look pack pack", players=3))
+    assert kings.play == pytest.approx(kings.costliest()[0].gain, abs=0.1)
+    assert kings.par == pytest.approx(kings.decisions[0].sound_value - 1)
+
+
+def test_a_history_that_stops_at_the_seats_turn_gets_advice(capsys, here):
+    history([KINGS], "look", players=3).save("turn.toml")
+    found = review("turn.toml", effort=0.1)
+    assert [each.played for each in found.decisions] == ["look"]
+    assert found.pending == advise(tp.History.load("turn.toml").replay().view(0), effort=0.1)
+    assert review("turn.toml", 1, effort=0.1).pending is None
+    out = run(capsys, "review", "turn.toml", "--effort", 0.1)[1]
+    assert re.search(r"stops at your turn, with K♠ K♥ 7♣\.\n.*look\n  Sound play: chaal", out)
 
 
 @pytest.mark.slow
@@ -85,30 +123,36 @@ def test_the_command_prints_the_costliest_decisions_and_the_luck(tmp_path, capsy
     played = history([KINGS], "chaal chaal chaal look pack pack", players=3)
     played.save(file := tmp_path / "kings.toml")
     status, out, _ = run(capsys, "review", file, "--top", 1)
-    assert (status, out.count("was best")) == (0, 1)
+    assert (status, out.count("against sound play")) == (0, 1)
     assert "Hand 1, move 5, with K♠ K♥ 7♣, pot 6 boots: pack cost" in out
     assert "After: player_0 chaal, player_1 chaal, player_2 chaal, player_0 look" in out
-    assert "Result of 1 hand: -2.00 boots, of which luck" in out
-    assert "Rivals play as pretrained, and the seat plays on as pretrained would." in out
+    assert "Rivals play as pretrained, and you play on as pretrained would." in out
+    assert "Result of 1 hand: -2.00 boots, of which" in out
+    parts = [float(re.search(rf"  {x} +(\S+)", out)[1]) for x in ("par", "play", "luck")]
+    assert sum(parts) == pytest.approx(-2, abs=0.02)
 
 
-def assert_holds(now, stored):
+def assert_holds(now, stored, but=()):
     if isinstance(stored, dict):
         for key, value in stored.items():
-            assert_holds(now[key], value)
+            if key not in but:
+                assert_holds(now[key], value, but)
     elif isinstance(stored, list):
         for pair in zip(now, stored, strict=True):
-            assert_holds(*pair)
+            assert_holds(*pair, but)
     else:
         assert now == (pytest.approx(stored, abs=1e-4) if isinstance(stored, float) else stored)
 
 
-def test_the_json_still_holds_all_that_version_1_did(tmp_path, capsys):
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_json_still_holds_all_that_each_version_did(version, tmp_path, capsys):
     played = history(["As Ah Jd | Ks Qh Td"], "look raise look chaal pack", rules=SMALL)
     played.save(file := tmp_path / "hand.toml")
-    run(capsys, "review", file, "--against", "random", "--json", tmp_path / "review.json")
-    stored = json.loads(SAMPLE.read_text())
-    assert_holds(json.loads((tmp_path / "review.json").read_text()), stored)
+    agents = "--against", "random", "--adviser", "random"
+    run(capsys, "review", file, *agents, "--json", tmp_path / "review.json")
+    stored = json.loads((DATA / f"review_v{version}.json").read_text())
+    changed = ("version", "adviser", "assumes", "mistake") if version == 1 else ()
+    assert_holds(json.loads((tmp_path / "review.json").read_text()), stored, changed)
     last = stored["decisions"][-1]
     assert (last["hand"], last["played"], last["values"]["pack"]) == (1, "pack", 0)
     assert last["cost"] == max(last["values"].values()) > 0
@@ -133,7 +177,7 @@ def test_a_hint_shows_the_values_of_the_review(tmp_path, capsys):
     flags = "--against", "odds", "--seed", 0, "--save", (file := tmp_path / "match.toml")
     out = run(capsys, "play", *flags, typed=["hint", "pack", "quit"])[1]
     first = review(file, 0, "odds", last=1).decisions[0]
-    assert f"Chance of holding the best hand: {first.best_hand:.0%}" in out
+    assert f"Sound play: look {first.probabilities['look']:.0%}" in out
     for move in ("look", "chaal", "raise"):
         assert f"{first.values[move]:+.2f} +/- {first.errors[move]:.2f}" in out
 

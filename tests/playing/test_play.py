@@ -38,7 +38,7 @@ def test_a_person_plays_a_match_at_a_terminal(file):
     assert not CARD.search(child.before)
     assert "'chaaal' does not choose a move" in answer("chaaal")
     assert "a show needs exactly two players" in answer("show")
-    assert re.search(r"caller-1 would play: \w+ 100%", answer("hint"))
+    assert re.search(r"(?s)Sound play: \w+ \d+%.*you play on as pretrained", answer("hint"))
     assert "raise (costs 20): bet and double the stake" in answer("help")
     looked = answer("look")
     assert len(CARD.findall(looked)) == 3
@@ -167,7 +167,9 @@ def test_the_person_is_told_all_the_cards_that_they_may_know_and_no_others(capsy
 def test_a_hint_gives_the_advisers_probabilities(capsys):
     flags = ["--against", "caller", "--adviser", "random", "--seed", 0]
     _, out, _ = run(capsys, "play", *flags, typed=["hint"])
-    assert "random would play: pack 25%, look 25%, chaal 25%, raise 25%" in out
+    assert "Sound play: pack 25%, look 25%, chaal 25%, raise 25%." in out
+    _, out, _ = run(capsys, "play", "--adviser", "adaptive", "--preset", "standard", typed=["hint"])
+    assert "In your seat adaptive would play: " in out
 
 
 def test_saving_in_play_replaces_no_other_file_and_keeps_its_own_up_to_date(capsys, file):

@@ -73,8 +73,8 @@ def test_a_whole_match_is_played_by_keyboard_then_reviewed_and_replayed(table, t
     expect(page.locator("#raise .price")).to_have_text("40")
     assert phase(page) == "turn"
     page.keyboard.press("h")
-    expect(page.locator("#pack .value")).to_have_text("0")
-    expect(page.locator("#coach")).to_contain_text("to hold the best hand")
+    expect(page.locator("#pack .value")).to_have_text(re.compile(r"\d+%"))
+    expect(page.locator("#coach")).to_contain_text("chance of the best hand")
 
     while (now := phase(page)) != "over":
         if now == "between":

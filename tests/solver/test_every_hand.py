@@ -170,7 +170,7 @@ def test_rollouts_give_a_policy_its_recall_of_the_moves_that_they_make():
         played = tables.play(rows, actions)
         won[rows] += played.rewards[:, 2]
         rows = rows[~played.terminated]
-    advice = Coach(rules, agent).advise(view)
+    advice = Coach(rules, agent, agent).advise(view)
     assert advice.values["look"] == pytest.approx(won.mean() + 1, abs=advice.errors["look"] + 0.05)
 
 

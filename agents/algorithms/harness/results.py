@@ -1,8 +1,6 @@
 """Runs, summed up across their seeds."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, fields
 from itertools import combinations
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...evaluation.stats import Estimate, holm, welch
+from ...storage.files import csv_bytes
 from .protocol import Point, Protocol, Run, record_of
 
 
@@ -97,11 +96,11 @@ class Results:
 
     def points_csv(self) -> bytes:
         rows = ((r.algorithm, r.seed, *astuple(point)) for r in self.runs for point in r.points)
-        return _csv(["algorithm", "seed", *(each.name for each in fields(Point))], rows)
+        return csv_bytes(["algorithm", "seed", *(each.name for each in fields(Point))], rows)
 
     def means_csv(self) -> bytes:
         rows = ((c.name, len(c.runs), *astuple(mean)) for c in self.curves for mean in c.means)
-        return _csv(["algorithm", "seeds", *(each.name for each in fields(Mean))], rows)
+        return csv_bytes(["algorithm", "seeds", *(each.name for each in fields(Mean))], rows)
 
 
 def _mean(points: Sequence[Point]) -> Mean:
@@ -111,11 +110,3 @@ def _mean(points: Sequence[Point]) -> Mean:
         _, low, high = astuple(Estimate.around(figures.mean(), figures.var(ddof=1) / seeds, seeds))
     seconds, exact = np.mean([each.cpu_seconds for each in points]), all(p.exact for p in points)
     return Mean(points[0].steps, float(figures.mean()), float(seconds), exact, low, high)
-
-
-def _csv(header: list[str], rows: Iterable[tuple[Any, ...]]) -> bytes:
-    """Each row starts with a name, which a spreadsheet must not take for a formula."""
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(header)
-    writer.writerows((name if name[0].isalnum() else f"'{name}", *rest) for name, *rest in rows)
-    return text.getvalue().encode()

@@ -105,7 +105,7 @@ class Host:
         """The work of a hint, to be done without holding up the match. So too for `review`."""
         if not (self.match and self._coach and self.phase == "turn" and version == self.version):
             raise ValueError("a hint is for your turn, and that turn has passed")
-        return partial(self._coach.hint, self.match.view)
+        return partial(self._coach.hint, self.match.view, self.match.names)
 
     def review(self, hand: int) -> Callable[[], Json]:
         if not (self.match and self._coach and 1 <= hand <= self.match.game.hands_ended):

@@ -25,6 +25,7 @@ from teenpatti_env.writing import naming
 
 from ...analysis.rivals import named_rivals
 from .coaching import Coaching
+from .explorer import explorer_routes
 from .frames import MAX_FRAMES, Json, frame, rules_json, table_json
 from .host import Host, Stale
 from .lobby import Lobby
@@ -68,6 +69,7 @@ def application(host: Host, lock: threading.Lock) -> Flask:
     _guard(app)
     _match_routes(app, host, lock)
     _history_routes(app, host.lobby)
+    explorer_routes(app, host.lobby)
     return app
 
 

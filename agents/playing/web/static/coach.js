@@ -1,24 +1,19 @@
 // The coach's panel: a hint, a hand's review, and a match's costliest decisions.
-// The server counts in boots. The page shows chips, like the rest of the table.
 
+import { MEANING, chips, doubt, exploring, margin, note, percent, values } from "./advice.js";
 import { $, api, capital, card, el, number, signed } from "./dom.js";
 
-const MEANING = "A move's value is the chips it wins on average from here on. Packing is 0.";
 const COSTLIEST = 6;
+const RETRY_MS = 1000;
 
 let question = new AbortController(); // the latest: an answer to any other comes too late
 let subject = null;
 let prepared = Promise.resolve();
 let turn = null;
 
-const chips = (boots, boot) => Math.round(boots * boot * (boot < 10 ? 10 : 1)) / (boot < 10 ? 10 : 1);
-const margin = (boots, boot) => (chips(boots, boot) ? ` ±${number(chips(boots, boot))}` : "");
-const bestHand = (advice) => `${Math.round(100 * advice.best_hand)}% to hold the best hand`;
-const note = (text) => el("p.note", text);
-
-function show(title, ...content) {
-  $("coach").replaceChildren(el("h2", title), ...content.flat().filter(Boolean));
-}
+const fill = (id, title, ...content) => $(id).replaceChildren(el("h2", title), ...content.flat().filter(Boolean));
+const show = (...content) => fill("coach", ...content);
+const toCoach = () => $("coach").scrollIntoView({ behavior: "smooth" });
 
 function newQuestion() {
   question.abort();
@@ -31,45 +26,41 @@ export function rest(cardsOpen) {
   newQuestion();
   subject = null;
   $("glance").replaceChildren();
+  $("why")?.remove();
   for (const label of document.querySelectorAll(".move .value")) label.textContent = "";
   const offer = "Ask for a hint on your turn. Each hand is reviewed when it ends.";
   show("Coach", note(cardsOpen ? "All cards are open. To see a review, step through the history from one seat." : offer));
 }
 
-/** The server's answer, or null if the table has moved on or there is none. */
-async function consult(title, path) {
-  const signal = newQuestion();
-  show(title, note("Working it out…"));
-  try {
-    return await api(path, null, signal);
-  } catch (error) {
-    if (!signal.aborted) show(title, note(capital(error.message)));
-    return null;
+/** A review, or null once the table has moved on. It asks twice, and then whenever the person says to. */
+async function insist(path, signal, waiting, tell) {
+  for (let failures = 0; !signal.aborted; failures++) {
+    tell(note(waiting));
+    try {
+      return await api(path, null, signal);
+    } catch (error) {
+      if (signal.aborted) break;
+      await new Promise((onclick) => {
+        if (!failures) return setTimeout(onclick, RETRY_MS);
+        tell(note(`The review failed: ${error.message}`), el("button", { onclick }, "Try again"));
+      });
+    }
   }
+  return null;
 }
 
-/** A bar for each legal move, from zero to its value. */
-function values(advice, boot) {
-  const all = Object.values(advice.values);
-  const low = Math.min(0, ...all);
-  const span = Math.max(0, ...all) - low || 1;
-  const rows = Object.entries(advice.values).flatMap(([move, value]) => {
-    const cell = move === advice.played ? "span.played" : "span";
-    const bar = {
-      "--start": `${(98 * (Math.min(value, 0) - low)) / span}%`,
-      "--length": `${(98 * Math.abs(value)) / span}%`,
-    };
-    return [
-      el(cell, capital(move)),
-      el(move === advice.best ? "span.bar.best" : "span.bar", el("i", bar)),
-      el(cell, signed(chips(value, boot)), el("small", margin(advice.errors[move], boot))),
-    ];
-  });
-  return el(".values", rows);
+/** Why sound play does what it does, what these rivals allow besides, and the figures. */
+function reasons(advice, boot) {
+  const { reason, rivals, exploit } = advice.told;
+  return el(
+    ".advice",
+    note(`${reason} ${rivals}`),
+    exploit && el("p.exploit", exploit),
+    values(advice, boot),
+    doubt(advice),
+    el("a.button", { href: exploring(advice.line) }, "Explore with every hand"),
+  );
 }
-
-const doubt = ({ unexplained }) =>
-  unexplained.length > 0 && note("A rival made a move that its agent never would, so trust this less.");
 
 /** Have this turn weighed while the person thinks, so that its hint and its review need no wait. */
 export function prepare({ version }) {
@@ -78,80 +69,99 @@ export function prepare({ version }) {
   prepared = prepared.then(ask).catch(() => {}); // whoever asks for the hint will hear of a fault
 }
 
-/** Put each move's value on its button, and return the gist. */
+/** Put on each move's button how often sound play makes it, and return the gist. */
 export async function hint({ version, table }) {
-  const advice = await consult("Hint", `hint?version=${version}`);
+  const signal = newQuestion();
+  show("Hint", note("Working it out…"));
+  const advice = await api(`hint?version=${version}`, null, signal).catch((error) => {
+    if (!signal.aborted) show("Hint", note(capital(error.message)));
+  });
   if (!advice) return;
-  const { boot } = table.rules;
-  const level = Object.keys(advice.values).filter(
-    (move) => move === advice.best || advice.costs[move] <= advice.cost_errors[move],
-  );
-  const verdict = `${capital(level.join(" or "))} ${level.length > 1 ? "(too close to tell)" : "is best"}`;
-  for (const [move, value] of Object.entries(advice.values)) {
+  for (const [move, share] of Object.entries(advice.probabilities)) {
     const label = $(move).querySelector(".value");
-    label.textContent = signed(chips(value, boot));
-    label.classList.toggle("best", level.includes(move));
+    label.textContent = percent(share);
+    label.classList.toggle("best", advice.sound.includes(move));
   }
-  const heading = el(".heading", el("", el("b", verdict), note(bestHand(advice))));
-  show("Hint", el(".decision", heading, values(advice, boot), doubt(advice)), note(`${MEANING} ${advice.assumes}`));
-  return `${verdict}. ${bestHand(advice)}.`;
+  const body = el(".decision", el("b", advice.told.sound), reasons(advice, table.rules.boot));
+  show("Hint", body, note(`${MEANING} ${advice.assumes}`));
+  $("why")?.remove();
+  $("hint").after(el("button.narrow-only", { id: "why", onclick: toCoach }, "Why ↓"));
+  return advice.told.sound;
 }
 
-function judgement({ played, best, mistake, cost, cost_error }, boot) {
-  if (mistake) return el("span.loss", `cost ${number(chips(cost, boot))}${margin(cost_error, boot)}`);
-  return el("span.gain", played === best ? "✓ best" : "✓ fine");
+function judgement(made, boot) {
+  const { played, gain, gain_error: error } = made;
+  const amount = `${number(Math.abs(chips(gain, boot)))}${margin(error, boot)}`;
+  const bluff = made.bluffs.includes(played);
+  if (made.mistake) return el("span.loss", `${bluff ? "a bluff that " : ""}cost ${amount}`);
+  if (made.sound.includes(played)) return el("span.gain", bluff ? "✓ a sound bluff" : "✓ sound");
+  const kind = bluff ? "a bluff" : "unusual";
+  if (gain > error && chips(gain, boot)) return el("span", `${kind}, and gains ${amount} against these rivals`);
+  return el("span", `${kind}, but no clear mistake`);
 }
 
+/** A move that was made or, with no `played`, the one at which a history stops. */
 function decision(made, { rules }, visit, place = "Pot") {
   const held = made.cards ?? Array(rules.cards).fill(null);
-  const title = el("", el("b", `${capital(made.played)} `), judgement(made, rules.boot));
-  const facts = note(`${place} ${number(chips(made.pot, rules.boot))}, ${bestHand(made)}`);
+  const title = made.played ? [el("b", `${capital(made.played)} `), judgement(made, rules.boot)] : el("b", "Your turn");
+  const facts = note(`${place} ${number(chips(made.pot, rules.boot))}`);
   const button = visit && el("button", { onclick: () => visit(made) }, "View");
+  const why = el("details", el("summary", made.told.sound), reasons(made, rules.boot));
+  why.open = !made.sound.includes(made.played);
   return el(
     "li.decision",
     { "data-move": made.move },
-    el(".heading", el(".cards", held.map(card)), el("", title, facts), button),
-    values(made, rules.boot),
-    doubt(made),
+    el(".heading", el(".cards", held.map(card)), el("", el("", title), facts), button),
+    why,
   );
 }
 
-function luck({ result, expected, luck, luck_error }, boot) {
-  const [net, play, chance] = [result, expected, luck].map((boots) => signed(chips(boots, boot)));
-  const error = margin(luck_error, boot);
-  const figure = (name, ...value) => el("", note(name), el("b", ...value));
+/** What the result is made of. The figures add up as they are shown. */
+function parts({ result, par, play, play_error, luck_error, decisions }, boot) {
+  const shown = (boots) => chips(boots, boot) / boot;
+  const amount = (boots) => signed(chips(boots, boot));
+  const mistakes = decisions.reduce((sum, made) => sum + (made.mistake ? shown(made.gain) : 0), 0);
+  const split = mistakes ? `: mistakes ${amount(mistakes)}, other moves ${amount(shown(play) - mistakes)}` : "";
+  const row = (name, boots, error, meaning) => [
+    el("span", name),
+    el("b", amount(boots), el("small", margin(error, boot))),
+    note(meaning),
+  ];
   return el(
-    ".luck",
-    figure("Result", net),
-    "=",
-    figure("Play", play, el("small", error)),
-    "+",
-    figure("Luck", chance, el("small", error)),
+    ".parts",
+    row("Result", result, 0, "the sum of these three"),
+    row("Par", par, 0, "what sound play expects from your seat"),
+    row("Play", play, play_error, `what your moves added to that${split}`),
+    row("Luck", result - shown(par) - shown(play), luck_error, "the cards, and your rivals' choices"),
   );
 }
+
+const worstFirst = (decisions) => decisions.filter((made) => made.mistake).sort((a, b) => a.gain - b.gain);
 
 /** Review a hand. `visit(decision)`, if given, goes to that moment. */
 export async function review(path, table, visit) {
   if (subject === path) return;
   subject = path;
-  const found = await consult("Review", path);
+  const glance = (...gist) => $("glance").replaceChildren(...gist, el("button.narrow-only", { onclick: toCoach }, "Review ↓"));
+  const found = await insist(path, newQuestion(), "Working it out…", (told, retry) => {
+    show("Review", told, retry);
+    if (retry) glance(el("b.loss", "The review failed"));
+  });
   if (!found) return;
   const { boot } = table.rules;
-  const { decisions, hands, assumes, unrecorded } = found;
+  const { decisions, pending, hands, assumes, unrecorded } = found;
+  const listed = [...decisions, pending].filter(Boolean);
   const idle = unrecorded.length ? "" : "There was no decision to make in this hand.";
   show(
     "Review",
-    hands.length > 0 && !unrecorded.length && luck(found, boot),
-    el("ol", decisions.map((made) => decision(made, table, visit))),
-    unrecorded.length > 0 && note("The history leaves out this seat's cards, so only blind moves are valued."),
-    note(decisions.length ? `${MEANING} ${assumes}` : idle),
+    hands.length > 0 && !unrecorded.length && parts(found, boot),
+    el("ol", listed.map((made) => decision(made, table, visit))),
+    unrecorded.length > 0 && note("The history leaves out your cards, so only your blind moves are valued."),
+    note(listed.length ? `${MEANING} ${assumes}` : idle),
   );
-  const [worst] = decisions.filter((made) => made.mistake).sort((a, b) => b.cost - a.cost);
-  const gist = worst
-    ? el("b.loss", `${capital(worst.played)} cost ${number(chips(worst.cost, boot))}: ${worst.best} was better`)
-    : el("b.gain", decisions.length ? "No clear mistake" : "");
-  const onclick = () => $("coach").scrollIntoView({ behavior: "smooth" });
-  $("glance").replaceChildren(gist, el("button.narrow-only", { onclick }, "Review ↓"));
+  const [worst] = worstFirst(decisions);
+  if (!worst) return glance(el("b.gain", decisions.length ? "No clear mistake" : ""));
+  glance(el("b.loss", `${capital(worst.played)} cost ${number(-chips(worst.gain, boot))}: ${worst.sound[0]} is sound`));
 }
 
 /** Light up the decision that faces the seat, or was just made, after so many moves. */
@@ -160,29 +170,28 @@ export function mark(moves) {
   const at = (move) => made.find((item) => Number(item.dataset.move) === move);
   const current = at(moves) ?? at(moves - 1);
   for (const item of made) item.classList.toggle("current", item === current);
-  if (current) $("coach").scrollTop = current === made[0] ? 0 : current.offsetTop - 60;
+  if (current) $("coach").scrollTop = moves ? current.offsetTop : 0;
 }
 
 export async function costliest(hands, table, open) {
   const signal = newQuestion();
-  const title = el("h2", "Your costliest decisions");
+  const tell = (...content) => fill("costliest", "Your costliest decisions", ...content);
   const reviews = [];
   for (let hand = 1; hand <= hands; hand++) {
-    $("costliest").replaceChildren(title, note(`Reviewing hand ${hand} of ${hands}…`));
-    reviews.push(await api(`review/${hand}`));
+    reviews.push(await insist(`review/${hand}`, signal, `Reviewing hand ${hand} of ${hands}…`, tell));
     if (signal.aborted) return;
   }
-  const sum = (figure) => reviews.reduce((total, each) => total + figure(each), 0);
-  const whole = Object.fromEntries(["result", "expected", "luck"].map((key) => [key, sum((each) => each[key])]));
-  whole.luck_error = Math.sqrt(sum((each) => each.luck_error ** 2));
-  const decisions = reviews.flatMap((each) => each.decisions);
-  const mistakes = decisions.filter((made) => made.mistake).sort((a, b) => b.cost - a.cost);
+  const all = (key) => reviews.flatMap((each) => each[key]);
+  const whole = { decisions: all("decisions") };
+  for (const key of ["result", "par", "play"]) whole[key] = all(key).reduce((sum, each) => sum + each, 0);
+  for (const key of ["play_error", "luck_error"]) whole[key] = Math.hypot(...all(key));
+  const mistakes = worstFirst(whole.decisions);
   const visit = ({ hand, move }) => open({ hand, move });
-  const worst = mistakes.slice(0, COSTLIEST).map((made) => decision(made, table, visit, `Hand ${made.hand}, pot`));
-  $("costliest").replaceChildren(
-    title,
-    luck(whole, table.rules.boot),
-    note(`Clear mistakes: ${mistakes.length} of ${decisions.length} decisions. ${MEANING} ${reviews[0]?.assumes ?? ""}`),
-    el("ol", worst),
+  const shown = mistakes.length > COSTLIEST ? `, of which these ${COSTLIEST} cost most` : "";
+  tell(
+    parts(whole, table.rules.boot),
+    el("p", `Clear mistakes: ${mistakes.length} of ${whole.decisions.length} decisions${shown}.`),
+    el("ol", mistakes.slice(0, COSTLIEST).map((made) => decision(made, table, visit, `Hand ${made.hand}, pot`))),
+    note(`${MEANING} ${reviews[0]?.assumes ?? ""}`),
   );
 }

@@ -14,7 +14,7 @@ const ABOUT = {
   raiser: "raiser: always raises",
   blind: "blind: hates to look",
 };
-const HOUSE_RULES = {
+export const HOUSE_RULES = {
   pot_limit: "Pot limit",
   stake_limit: "Stake limit",
   blind_limit: "Blind bets each",
@@ -52,9 +52,9 @@ export function showLobby() {
   $("start").focus();
 }
 
-function label(rule, value) {
+export function label(rule, value, boot = menu.rules.boot) {
   if (typeof value !== "number") return WORDS[value] ?? value.replaceAll("_", " ");
-  return number(["pot_limit", "stake_limit"].includes(rule) ? value * menu.rules.boot : value);
+  return number(["pot_limit", "stake_limit"].includes(rule) ? value * boot : value);
 }
 
 function pills(title, values, current, text, choose) {

@@ -1,11 +1,16 @@
 // Which screen is on, and the keyboard.
 
 import { $, notify } from "./dom.js";
+import * as explorer from "./explorer.js";
 import * as live from "./live.js";
 import { choices, describeChoices, showLobby } from "./lobby.js";
 import * as replay from "./replay.js";
 
 async function route() {
+  if (location.hash.startsWith("#explore")) {
+    live.exit();
+    return explorer.enter();
+  }
   if (!location.hash.startsWith("#history/")) return live.enter();
   live.exit();
   try {

@@ -1,0 +1,120 @@
+// The explorer. Its address holds the table, the agents and the line of betting, so Back undoes a move.
+
+import { exploring, note, percent } from "./advice.js";
+import { $, api, capital, colour, describeRules, el, number, showScreen } from "./dom.js";
+import { HOUSE_RULES, label } from "./lobby.js";
+import { chart, overall } from "./strategy.js";
+
+const MIXED = "as at the table";
+const RULES = { chips: "Chips", ...HOUSE_RULES };
+
+const spots = new Map(); // by address
+let working = Promise.resolve(); // one spot at a time, and none that has been clicked past
+let moreRules = false;
+
+const go = (line) => (location.hash = exploring(line));
+
+addEventListener("hashchange", ({ oldURL }) => {
+  const { hash } = new URL(oldURL);
+  if (!hash.startsWith("#explore")) $("close-explorer").href = hash || "#";
+});
+
+export async function enter() {
+  const { hash } = location;
+  const current = () => location.hash === hash;
+  let line, node;
+  try {
+    line = { moves: [], ...JSON.parse(decodeURIComponent(hash.slice("#explore/".length)) || '{"rules": {}}') };
+    node = await api("explorer/line", line);
+  } catch (error) {
+    if (!current()) return;
+    showScreen("explorer");
+    const afresh = el("a.button", { href: "#explore" }, "Start afresh");
+    return $("explorer").replaceChildren(el("section.sheet", failure(error), afresh));
+  }
+  if (!current()) return;
+  draw(line, node);
+
+  const ask = async () => current() && !spots.has(hash) && spots.set(hash, await api("explorer/spot", line));
+  const error = await (working = working.then(ask).then(() => null, (fault) => fault));
+  if (!current()) return;
+  $("spot").ariaBusy = false;
+  if (error) return $("spot").replaceChildren(el("section.sheet", failure(error)));
+  $("spot").replaceChildren(...chart(spots.get(hash), node));
+  for (const button of $("onward-moves").querySelectorAll("button:not(.outcome)")) {
+    button.querySelector("small").textContent = percent(overall(spots.get(hash), button.dataset.action));
+  }
+}
+
+const failure = (error) =>
+  el("", { role: "alert" }, el("p", capital(error.message)), el("button", { onclick: enter }, "Try again"));
+
+function draw(line, node) {
+  const focused = document.activeElement.id;
+  const stale = !showScreen("explorer") && $("spot"); // it stays, dimmed, so that the page does not jump
+  const spot = stale || el("", { id: "spot" }, el("section.sheet", note("Working it out…")));
+  spot.ariaBusy = true;
+  $("progress").textContent = "Explorer";
+  describeRules(node.rules);
+  $("explorer").replaceChildren(choices(line, node), betting(line, node), spot);
+  ($(focused) ?? $("onward-moves")).focus({ preventScroll: true });
+}
+
+function select(title, values, current, text, choose) {
+  const node = el("select", { id: `explore-${title}` }, values.map((value) => el("option", capital(text(value)))));
+  node.selectedIndex = values.indexOf(current);
+  node.onchange = () => choose(values[node.selectedIndex]);
+  return values.length > 1 && el("label", el("span", title), node);
+}
+
+/** Other rules start a new hand. Another agent keeps the line. */
+function choices(line, { rules, presets, possible, policies, agents, turnUp, turnUps }) {
+  const own = Object.fromEntries(Object.keys(presets.standard).map((rule) => [rule, rules[rule]]));
+  const agent = new Set(agents).size > 1 ? MIXED : agents[0];
+  const seated = (name, { players }) => (name === MIXED ? null : Array(players).fill(name));
+  const restart = (next, more) => go({ rules: next, agents: seated(agent, next), ...more });
+  const rule = (name, title) =>
+    select(title, possible[name], rules[name], (value) => label(name, value, rules.boot), (value) => restart({ ...own, [name]: value }));
+  const preset = Object.keys(presets).find((name) => JSON.stringify(presets[name]) === JSON.stringify(own)) ?? "other";
+  const spaced = (name) => name.replaceAll("_", " ");
+  const more = el(
+    "details",
+    { ontoggle: () => (moreRules = more.open) },
+    el("summary", "House rules"),
+    el(".fields", Object.entries(RULES).map(([name, title]) => rule(name, title))),
+  );
+  more.open = moreRules;
+  return el(
+    "section.sheet",
+    { id: "table-choices" },
+    el(
+      ".fields",
+      select("Table", [...new Set([...Object.keys(presets), preset])], preset, spaced, (name) => restart(presets[name])),
+      rule("players", "Seats"),
+      rule("variant", "Variant"),
+      turnUp && select("Turned up", turnUps, `${turnUp[0]}s`, ([rank]) => rank.replace("T", "10"), (card) => restart(own, { turn_up: card })),
+      select("Agent", [...new Set([...policies, agent])], agent, String, (name) => go({ ...line, agents: seated(name, own) })),
+    ),
+    more,
+  );
+}
+
+function betting(line, { names, states, agents, seat, pot, past, onward }) {
+  const back = (moves) => ({ onclick: () => go({ ...line, moves: line.moves.slice(0, moves) }) });
+  const steps = past.map(({ seat, text }, place) => el("button", { ...back(place + 1), "--colour": colour(seat) }, text));
+  const step = ({ action, paid, loser, written }) => {
+    const onclick = () => written && go({ ...line, moves: [...line.moves, written] });
+    const detail = loser === null ? (paid ? number(paid) : "free") : `${names[loser]} loses`;
+    const attributes = { onclick, "data-action": action, "aria-disabled": !written };
+    return el(loser === null ? "button" : "button.outcome", attributes, el("b", capital(action)), el("span", written ? detail : "ends it"), el("small"));
+  };
+  const seated = new Set(agents).size > 1 && note(names.map((name, at) => `${name} plays as ${agents[at]}`).join("; ") + ".");
+  return el(
+    "section.sheet",
+    { id: "line" },
+    el(".past", el("button", back(0), "The deal"), steps),
+    el("p", el("b", { "--colour": colour(seat) }, names[seat]), ` to act, ${states[seat]}, for a pot of ${number(pot)}. Choose a move to go on.`),
+    el("", { id: "onward-moves", tabindex: -1 }, onward.map(step)),
+    seated,
+  );
+}

@@ -13,7 +13,7 @@ from teenpatti_env.rules import resolve
 from ..analysis.rivals import DEFAULT
 from ..playing.dialogue import Dialogue
 from ..playing.match import Match, match_rules, named_agent, opponents, seats_for
-from ..playing.terminal import say, use_utf8
+from ..playing.terminal import compiling, say, use_utf8
 from ..storage.outputs import check_place
 from .flags import TableFlags, parse
 
@@ -28,7 +28,8 @@ class Flags(TableFlags):
     """
 
     against: tuple[str, ...] = ()
-    """Baselines, pretrained (the default), nash, latest or runs' folders. Each gets a seat."""
+    """easy, medium, hard, baselines, pretrained, nash, latest or runs' folders. Each gets a seat.
+    By default pretrained, or with --web medium."""
     adviser: str | None = None
     """The agent that stands for sound play in hints. By default pretrained."""
     stacks: tuple[int, ...] = ()
@@ -59,7 +60,8 @@ def main(arguments: Sequence[str]) -> None:
         check_place(flags.save)
     adviser = named_agent(flags.adviser or DEFAULT, rules)
     seated = opponents(flags.against, rules)
-    match = Match(rules, flags.name, seated, flags.seed, flags.stacks or None, flags.dealer)
+    with compiling():
+        match = Match(rules, flags.name, seated, flags.seed, flags.stacks or None, flags.dealer)
     if flags.web:
         _serve(flags, rules)
         return

@@ -15,7 +15,8 @@ from ..interrupts import deferred_interrupts
 from ..storage.outputs import check_place
 from .match import PERSON, Match, NamedAgent, policies
 from .saving import MatchFile
-from .terminal import listen, say
+from .telling import result_lines
+from .terminal import compiling, listen, say
 
 _HOW = (
     "Type a move, or its first letters.",
@@ -53,7 +54,8 @@ class Dialogue:
     def _play(self) -> None:
         match, game = self._match, self._match.game
         say("Teen Patti, for chips only.", rules_text(game.rules), *_HOW, *self._news())
-        self._coach.prepare()
+        with compiling():
+            self._coach.prepare()
         while not match.over:
             action = self._ask() if game.seat == PERSON else match.agent_move()
             if action is None:
@@ -84,6 +86,8 @@ class Dialogue:
         for count, view in enumerate(self._match.news()):
             if count < _HANDS_TOLD or view.hand >= game.hands_ended:
                 lines += news_lines(view, self._match.names)
+                if view.to_act is None and view.last_hand and view.last_hand.shown:
+                    lines += result_lines(view, self._match.names)
             elif count == _HANDS_TOLD:
                 lines += ["", "More hands went by in which nobody had a decision."]
         return lines

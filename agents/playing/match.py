@@ -47,9 +47,10 @@ class Match:
         seed: int | None,
         stacks: Sequence[int] | None = None,
         dealer: int | None = None,
+        deals: Sequence[str] = (),
     ) -> None:
         tables = tp.Tables(1, rules, seed, autoreset=False)
-        tables.reset(stacks=stacks, dealer=dealer)
+        tables.reset(stacks=stacks, dealer=dealer, deals=[list(deals)] if deals else None)
         self.game = tables.follow(0)[0]
         self.stacks = next(self.game.played()).stacks
         """At the start; None if chips are unlimited."""
@@ -94,6 +95,13 @@ class Match:
 
     def look(self) -> None:
         self._seating.look(0, PERSON)
+
+    def repeat(self, move: tp.Move) -> None:
+        """Make a move of an earlier sitting again, from which players regain their memories."""
+        if move.seat == self.game.seat:
+            self.play(move.action)
+        else:
+            self._seating.look(0, move.seat)
 
     def news(self) -> list[tp.View]:
         """The end of each hand not yet told, then the hand in play, while the person has chips."""

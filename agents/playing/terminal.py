@@ -2,6 +2,9 @@
 
 import io
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from teenpatti_env.rendering import table_text
 from teenpatti_env.rendering.ansi import news_lines, table_lines
@@ -27,6 +30,18 @@ def use_utf8() -> None:
 def say(*lines: str) -> None:
     with naming("standard output"):
         print(printable("\n".join(lines)), flush=True)
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """If this takes long, tell a person at a terminal why."""
+    timer = threading.Timer(2, say, ["Getting ready. The first start compiles the game..."])
+    if sys.stdout.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def listen(prompt: str) -> str | None:

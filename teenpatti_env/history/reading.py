@@ -28,6 +28,8 @@ _WORDS = {"none": None, "true": True, "false": False}
 _STACKS = ("chips", "stack", "stacks", "starting_stacks", "buy_in", "buy_ins")
 _OWN_STACKS = "give one number as chips in [rules], and each seat's own as stacks in a hand"
 _MAX_DOTS = 100  # tomllib's time grows with the square of a dotted key's length
+_CONTROLS = re.compile(rb"[\0-\x08]")
+_KEYS = re.compile(rb"(?im)^\W{0,9}(version|deal)\W{0,9}=")
 
 # Closing quotes are optional so that no text is scanned twice.
 _TOKEN = re.compile(
@@ -51,6 +53,9 @@ _TOKEN = re.compile(
 
 def decode(data: bytes) -> str:
     _check_size(len(data))
+    # Text in another encoding is worth saving again. A photo or an archive is not.
+    if _CONTROLS.search(data) and not _KEYS.search(data.replace(b"\0", b"")):
+        raise HistoryError("not a hand history, which is a text file with hands in it")
     try:
         return str(webencodings.decode(data, "utf-8", errors="strict")[0])  # or as its mark says
     except UnicodeDecodeError as error:

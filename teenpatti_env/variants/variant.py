@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Bools
 from ..cards import RANKS, Cards, all_hands, hand_index
 from ..checks import whole_number
 
@@ -53,6 +54,8 @@ class Variant:
     """The `a23` rule to the lines that tell players how hands rank. None if `summary` says all."""
     category: Callable[[str], str] = name_without_ranks
     """A hand's name to the group that reports count it in."""
+    wild: Callable[[Cards, int | None], Bools] | None = None
+    """(hands, lowest card first; the turned-up rank) to which cards a table marks as wild."""
 
     def __post_init__(self) -> None:
         # The compiled engine checks no bounds, so a wrong value here would pay the wrong player.
@@ -64,9 +67,9 @@ class Variant:
             raise ValueError(f"{self._its('turn_up')} must be True or False, not {self.turn_up!r}")
         if not isinstance(self.summary, str):
             raise ValueError(f"{self._its('summary')} must be text, not {self.summary!r}")
-        for field in ("strength", "describe", "category", "order"):
+        for field in ("strength", "describe", "category", "order", "wild"):
             value = getattr(self, field)
-            if not callable(value) and (field != "order" or value is not None):
+            if not callable(value) and (field not in ("order", "wild") or value is not None):
                 raise ValueError(f"{self._its(field)} must be a function, not {value!r}")
 
     def strengths(self, a23: str, turn_up: int | None) -> Strengths:

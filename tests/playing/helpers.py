@@ -20,6 +20,13 @@ DEAL = "Qs Jh Td | Ks Kh 7c | Ah Ad 5c | 8c 4d 2h"
 ALL_SEEN = "look chaal look chaal look chaal look chaal"
 ASKED = ALL_SEEN + " chaal sideshow"  # seat 1 asks seat 0
 
+# A script for the page: the words around the table that are under 11 pixels high.
+ILLEGIBLE = """[...document.querySelectorAll(":is(header, #play, #story) *")]
+    .filter((node) => node.checkVisibility())
+    .filter((node) => [...node.childNodes].some((each) => each.nodeType === 3 && each.data.trim()))
+    .filter((node) => parseFloat(getComputedStyle(node).fontSize) < 11)
+    .map((node) => node.textContent)"""
+
 
 def view_after(moves="", seat=None, deals=(DEAL,), **rules):
     game = started(list(deals), moves, **rules).game
@@ -38,6 +45,13 @@ def terminal(*arguments):
     # A shell's background job ignores Ctrl-C, and so would its children.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     return pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=300, preexec_fn=heed)
+
+
+def serving(*flags):
+    """`play --web`, once it listens. Its `match` holds the address and the port."""
+    child = terminal("play", "--web", "--no-browser", *flags)
+    child.expect(r"(http://127\.0\.0\.1:(\d+)/)\s")
+    return child
 
 
 def leave(child):

@@ -1,6 +1,7 @@
 """`teenpatti play --web`, as its page sees it."""
 
 import json
+import os
 import re
 import sys
 import threading
@@ -10,12 +11,13 @@ from pathlib import Path
 import pytest
 
 import teenpatti_env as tp
+from teenpatti_agents.playing.web.frames import frame
 from teenpatti_agents.playing.web.host import Host
 from teenpatti_agents.playing.web.lobby import Lobby
 from teenpatti_agents.playing.web.server import application, listening
 from teenpatti_env.variants import VARIANTS
 
-from .helpers import HAND, run
+from .helpers import HAND, run, view_after
 
 OWN_AGENTS = """
 import teenpatti_env as tp
@@ -162,8 +164,8 @@ def test_a_move_has_its_price_or_the_rule_that_forbids_it():
 def test_each_hand_is_saved_as_it_ends_and_no_match_replaces_another():
     page = Page(save=Path("mine.toml"))
     for file in ("mine.toml", "mine-2.toml"):
-        page.do("start", agents=["caller"])
         assert not Path(file).exists()
+        page.do("start", agents=["caller"])
         assert page.do("move", move="pack")["file"] == file
         assert tp.History.load(file).replay().hands_ended == 1
         page.do("leave")
@@ -190,7 +192,7 @@ def test_the_chart_ends_at_the_standings_when_hands_go_by_with_no_decision():
     page = Page(chips=15, seed=2)
     page.do("start", agents=["caller"] * 3)
     *_, last = page.play("chaal")
-    assert last["frames"][-1]["hand"] == 1 < page.host.match.game.hands_ended
+    assert last["frames"][-1]["hand"] == 1 < page.host.match.game.hands_ended == 1 + last["unseen"]
     assert last["gains"][-1] == [
         each["gain"] for each in sorted(last["standings"], key=lambda each: each["seat"])
     ]
@@ -209,9 +211,8 @@ def test_the_rules_are_told_for_what_the_page_has_chosen():
 @pytest.mark.slow
 def test_nash_is_met_under_the_rules_that_the_menu_gives_and_hints_are_exact():
     page = Page()
-    menu = page.get("menu")
-    rules = {rule: menu["nashRules"][rule] for rule in menu["offered"] if rule != "hands"}
-    version = page.do("start", agents=["nash"], rules=rules)["version"]
+    version = page.do("start", agents=["nash"], rules={"variant": "joker"})["version"]
+    assert page.state["table"]["rules"] == page.get("menu")["tables"]["nash"]
     assert page.get(f"hint?version={version}")["exact"] is True
 
 
@@ -294,7 +295,7 @@ def _named(*rivals):
         {"agents": []},
         {"agents": ["odds"] * 7},
         {"agents": "odds"},
-        {"agents": ["nash"]},
+        {"agents": ["nash", "odds"]},
         {"agents": ["odds"], "rules": []},
         {"agents": ["odds"], "rules": {"hands": 1_000_000}},
         {"agents": ["odds"], "rules": {"hands": [8]}},
@@ -331,7 +332,11 @@ def test_other_hosts_and_origins_are_refused(headers, status):
 def test_uploads_and_requests_are_limited_and_checked():
     page = Page()
     assert "at most 8 MiB" in page.upload(b"#" * (9 << 20)).json["error"]
-    assert page.upload(b"\xff\x00 not a history").status_code == 400
+    photo = (HAND.parent / "table.jpg").read_bytes()
+    assert (
+        page.upload(photo).json["error"]
+        == "not a hand history, which is a text file with hands in it"
+    )
     assert page.post("start", name="x" * 5000).status_code == 413
     for body in ("[]", "{", "[" * 4000):
         answer = page.client.post("/api/state", data=body, content_type="application/json")
@@ -356,3 +361,130 @@ def test_a_second_server_keeps_the_first_ones_match():
         page.do("leave")
     for page in pages:
         assert tp.History.load(page.state["file"]) == page.host.match.history()
+
+
+@pytest.mark.parametrize("save", [None, Path("mine.toml")])
+@pytest.mark.parametrize("watch", [False, True])
+def test_a_new_server_carries_a_match_on_from_any_move(save, watch):
+    agents = ["easy", "population/rock-3", "hard"]
+    page = Page(save=save, hands=3, variant="joker")
+    assert page.state["saved"] is None
+    stacks = [200, 35, 500, 90][: len(agents) + (not watch)]
+    page.do("start", agents=agents, watch=watch, stacks=stacks, dealer=1, slowly=True)
+    if not watch:
+        page.do("look")  # out of turn
+    for state in page.play("sideshow", "show", "chaal", "accept"):
+        if state["phase"] == "waiting":
+            continue
+        again = Page(save=save, seed=None)
+        assert again.state["saved"]["file"] == state["file"]
+        assert again.state["saved"]["finished"] == (state["phase"] == "over")
+        resumed = again.do("resume", slowly=True)
+        if state["phase"] != "turn" or len(state["frames"]) > 1:  # or it shows the hand before
+            assert _without_numbers(resumed) == _without_numbers(state)
+    assert len(list(Path().rglob("*.toml"))) == 1
+
+
+def _without_numbers(state):
+    frames = [each | {"number": 0} for each in state["frames"]]
+    return state | {"frames": frames, "version": 0, "match": 0}
+
+
+def test_a_match_that_is_carried_on_keeps_its_file_and_its_players_memories():
+    page = Page(against=["mine:Counter"], hands=3)
+    page.do("start", agents=["mine:Counter"])
+    file = page.do("move", move="pack")["file"]
+    without = Page()
+    assert without.state["saved"]["obstacle"].endswith("the agent of Asha (mine:Counter)")
+    assert without.post("resume").status_code == 400
+
+    page = Page(against=["mine:Counter"])
+    assert (page.state["saved"]["hand"], page.state["saved"]["gain"]) == (2, -10)
+    page.do("resume")
+    assert page.do("deal")["frames"][-1]["move"]["action"] == "pack"  # as it does after a hand
+    assert "luck" in page.get("review/1")
+    list(page.play("pack"))
+    assert tp.History.load(file).finished
+
+
+def test_only_the_latest_match_is_offered_and_never_a_file_with_typing_in_it():
+    page = Page(save=Path("mine.toml"))
+    for _ in range(2):
+        page.do("start", agents=["caller"])
+        page.do("leave")
+    os.utime("mine.toml", (0, 0))
+    assert Page(save=Path("mine.toml")).state["saved"]["file"] == "mine-2.toml"
+    with Path("mine-2.toml").open("a") as file:
+        file.write("# my notes\n")
+    assert Page(save=Path("mine.toml")).state["saved"] is None
+
+
+def test_a_watched_match_is_played_no_further_than_it_is_shown():
+    page = Page()
+    page.do("start", watch=True, agents=["tight"] * 3, slowly=True)
+    assert len(page.do("continue", slowly=True)["frames"]) == 2
+    assert page.do("leave", slowly=True)["gains"] == [[0, 0, 0]]
+
+
+def test_only_what_goes_with_the_other_choices_is_offered():
+    def possible(page, players=3, **choices):
+        return page.client.post(f"/api/possible/{players}", json=choices).json
+
+    page = Page()
+    assert possible(page)["suits_break_ties"] == [False, True]
+    joker = {"variant": "joker", "suits_break_ties": True}
+    assert possible(page, **joker)["suits_break_ties"] == [False]
+    assert possible(page, suits_break_ties=True)["variant"] == list(VARIANTS)
+    assert page.do("start", agents=["odds"], rules=joker)["table"]["rules"]["variant"] == "joker"
+    small = Page(players=3, ranks=3, chips=None, pot_limit=12)
+    assert possible(small)["players"] == [2, 3, 4]
+    assert None not in possible(small)["pot_limit"]
+    assert "joker" not in possible(small, players=4)["variant"]
+
+
+@pytest.mark.parametrize(
+    ("rivals", "shown"),
+    [
+        (["Amit (big)", "Amit (small)"], ["Amit (big)", "Amit (small)"]),
+        (["Amit (odds)", "Amit (easy)"], ["Amit (odds)", "Amit (easy)"]),
+        (["Amit (odds)", "Ravi (host)"], ["Amit", "Ravi (host)"]),
+    ],
+)
+def test_only_an_agent_is_taken_off_a_name(rivals, shown):
+    page = Page()
+    table = page.get(f"histories/{page.upload(_named(*rivals)).json['key']}/1")["table"]
+    assert [player["name"] for player in table["players"]] == ["me", *shown]
+    table = page.do("start", agents=["odds"], name=rivals[0])["table"]
+    assert [player["name"] for player in table["players"]] == [rivals[0], "Asha"]
+
+
+@pytest.mark.parametrize("chips", [None, 60])
+def test_the_chips_add_up_in_every_frame(chips):
+    page = Page(chips=chips, pot_limit=32, hands=8)
+    page.do("start", watch=True, agents=["easy"] * 4)
+    for state in page.play():
+        for each in state["frames"]:
+            pot = 0 if each["result"] else each["pot"]
+            assert pot + sum(seat["chips"] for seat in each["seats"]) == 4 * (chips or 0)
+
+
+def test_a_move_says_that_it_goes_all_in_or_forces_a_show():
+    page = Page()
+    moves = page.do("start", agents=["caller"], stacks=[20, 500])["moves"]
+    assert [name for name in moves if moves[name]["forcesShow"]] == ["chaal"]
+    assert [name for name in moves if moves[name]["allIn"]] == ["chaal", "show"]
+    assert moves["chaal"]["why"].endswith("can win at most 30; this forces a show")
+
+
+@pytest.mark.parametrize(
+    ("variant", "deal", "wild"),
+    [
+        ("joker", "9s 9d 2h | 3c 4c 5c | 9c", [True, True, False]),
+        ("ak47", "Ad Qs 7h | 3c 4c 5c", [True, False, True]),
+        ("lowest_joker", "As 3h 3d | 3c 4c 5c", [False, True, True]),
+        ("muflis", "As 3h 3d | 3c 4c 5c", []),
+    ],
+)
+def test_wild_cards_are_marked_once_they_are_seen(variant, deal, wild):
+    view = view_after("look", deals=[deal], players=2, variant=variant)
+    assert [seat["wild"] for seat in frame(view, ["a", "b"])["seats"]] == [wild, None]

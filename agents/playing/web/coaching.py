@@ -11,7 +11,7 @@ from teenpatti_env.text.phrases import seat_names
 from ...analysis import Advice, Coach, review
 from ...analysis.explaining import explain
 from ...ranges.beliefs import Rivals
-from .frames import Json, short_names
+from .frames import Json, names_and_agents
 from .lines import line_json
 
 
@@ -50,7 +50,8 @@ class Coaching(Coach):
 
     def _told(self, advice: Advice, view: tp.View, names: Sequence[str]) -> Json:
         """With its sentences, and what the explorer needs to open the same decision."""
-        names, agents = short_names(names), [*map(name_of, self.rivals)]
+        names = names_and_agents(names, person=self._seat)[0]
+        agents = [*map(name_of, self.rivals)]
         agents.insert(self._seat, name_of(self.adviser))
         return asdict(advice) | {
             "move": len(view.history),

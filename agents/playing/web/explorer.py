@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from flask import Flask, request
 
 import teenpatti_env as tp
 from teenpatti_env.cards import RANKS
-from teenpatti_env.rules import MAX_PLAYERS, PRESETS
+from teenpatti_env.rules import PRESETS
 from teenpatti_env.text.phrases import move_text, seat_names, state_text
 
 from ...analysis import Coach
@@ -53,7 +52,7 @@ def explorer_routes(app: Flask, lobby: Lobby) -> None:
         return {
             "rules": rules_json(view.rules),
             "presets": {name: asdict(tp.Rules.preset(name)) for name in PRESETS},
-            "possible": _possible(view.rules, lobby.menu()["offered"]),
+            "possible": lobby.possible(view.rules),
             "policies": policies(view.rules),
             "turnUp": view.turn_up,
             "turnUps": [f"{rank}s" for rank in RANKS[-view.rules.ranks :]],
@@ -93,17 +92,6 @@ def _by_seat(line: Json, key: str, view: tp.View) -> list[Any]:
 def _agent(name: str, trusted: Sequence[str]) -> str | None:
     """Only a built-in or a `trusted` one: any other name could run code."""
     return name if name in trusted else agent_called(Path(name).name, trusted)
-
-
-def _possible(rules: tp.Rules, offered: Json) -> Json:
-    """For each rule, the values that go with the others."""
-    possible: Json = {}
-    for rule, values in (offered | {"players": range(2, MAX_PLAYERS + 1)}).items():
-        for value in dict.fromkeys([*values, getattr(rules, rule)]):
-            with suppress(ValueError):
-                replace(rules, **{rule: value})
-                possible.setdefault(rule, []).append(value)
-    return possible
 
 
 def _step(line: Json, move: tp.Move) -> Json:

@@ -6,8 +6,10 @@ import mimetypes
 import secrets
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -26,9 +28,10 @@ from teenpatti_env.writing import naming
 from ...analysis.rivals import named_rivals
 from .coaching import Coaching
 from .explorer import explorer_routes
-from .frames import MAX_FRAMES, Json, frame, rules_json, table_json
+from .frames import MAX_FRAMES, Json, frame, names_and_agents, rules_json, table_json
 from .host import Host, Stale
 from .lobby import Lobby
+from .warming import warm_up
 
 LOOPBACK = "127.0.0.1"
 
@@ -47,9 +50,15 @@ def serve(host: Host, port: int, ready: Callable[[str], None]) -> None:
     """Call `ready` with the table's address, and serve it until Ctrl-C."""
     lock = threading.Lock()
     server = listening(application(host, lock), port)
+    host.warming = True
+    # The main thread warms up, since Ctrl-C can stop no other in the middle of compiling.
+    threading.Thread(target=server.serve_forever, daemon=True).start()
     with suppress(KeyboardInterrupt):
         ready(f"http://{LOOPBACK}:{server.port}/")
-        server.serve_forever()
+        warm_up()
+        host.warming = False
+        while True:
+            time.sleep(3600)
     with lock:
         host.save()
 
@@ -86,11 +95,16 @@ def _match_routes(app: Flask, host: Host, lock: threading.Lock) -> None:
     def rules() -> Json:
         return rules_json(host.lobby.changed(request.get_json()))
 
+    @app.post("/api/possible/<int:players>")
+    def possible(players: int) -> Json:
+        chosen = host.lobby.changed(request.get_json(), players=players)
+        return host.lobby.possible(replace(chosen, suits_break_ties=False))  # it bars no variant
+
     @app.get("/api/state")
     def state() -> Json:
         with lock:
             unchanged = request.args.get("known", type=int) == host.version
-            return {"version": host.version} if unchanged else host.state()
+            return {"version": host.version, "warming": host.warming} if unchanged else host.state()
 
     @app.post("/api/state")
     def act() -> tuple[Json, int]:
@@ -144,9 +158,9 @@ def _history_routes(app: Flask, lobby: Lobby) -> None:
         views = Replay(history, seat, hand, hand)
         if len(views) > MAX_FRAMES:
             raise ValueError(f"hand {hand} has over {MAX_FRAMES:,} moves: use teenpatti replay")
-        names = seat_names(history.rules, history.names)
+        names, agents = names_and_agents(seat_names(history.rules, history.names), lobby.against)
         return {
-            "table": table_json(history.rules, names, seat),
+            "table": table_json(history.rules, names, seat, agents),
             "hands": len(history.hands),
             "frames": [frame(view, names) for view in views if view.hand == hand],
         }
@@ -181,7 +195,7 @@ def _guard(app: Flask) -> None:
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[Json, Any]:
-        too_big = f"that is too large: a hand history may be at most {MAX_BYTES >> 20} MiB"
+        too_big = f"that is too large to be a hand history, which is at most {MAX_BYTES >> 20} MiB"
         return {"error": too_big if error.code == 413 else error.description}, error.code
 
     @app.errorhandler(ValueError)

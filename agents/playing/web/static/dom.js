@@ -24,6 +24,7 @@ export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const variantName = (variant) => (variant === "ak47" ? "AK47" : capital(variant.replaceAll("_", " ")));
 export const number = (value) => value.toLocaleString("en");
 export const signed = (value) => (value > 0 ? "+" : value < 0 ? "−" : "") + number(Math.abs(value));
 
@@ -52,15 +53,34 @@ export function notify(text) {
   $("notice").hidden = !text;
 }
 
-export const UNREACHABLE = "the table does not answer: is teenpatti play --web still running?";
+export const UNREACHABLE =
+  "the table does not answer. Run teenpatti play --web again, and it offers to carry your match on.";
+
+let requests = 0; // that the person is waiting for
+let warming = false;
+
+/** Say that the server is at work. The style sheet shows this only once it has taken a while. */
+export function showWork(stillWarming = warming) {
+  warming = stillWarming;
+  const text = warming ? "Getting ready, in a minute or less…" : "Working…";
+  if ($("working").textContent !== text) $("working").textContent = text; // or it is read out again
+  $("working").hidden = !warming && !requests;
+}
 
 /** GET, or POST a file or an object. A stale request (409) is answered with the current state. */
 export async function api(path, body, signal) {
   const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const options = body && { method: "POST", ...(body instanceof Blob ? { body } : json) };
-  const response = await fetch(`/api/${path}`, { ...options, signal }).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
+  const awaited = (change) => {
+    if (body) requests += change;
+    showWork();
+  };
+  awaited(1);
+  const response = await fetch(`/api/${path}`, { ...options, signal })
+    .catch(() => {
+      throw new Error(UNREACHABLE);
+    })
+    .finally(() => awaited(-1));
   const answer = await response.json();
   if (answer.error) throw new Error(answer.error);
   return answer;

@@ -31,7 +31,7 @@ addEventListener("hashchange", route);
 addEventListener(
   "click",
   (event) => {
-    if (event.detail < 2 || !event.target.closest("#controls, #start, #watch, #again")) return;
+    if (event.detail < 2 || !event.target.closest("#controls, #start, #resume, #watch, #again")) return;
     event.stopPropagation();
     event.preventDefault();
   },
@@ -55,6 +55,7 @@ $("setup").onsubmit = (event) => {
   live.send({ do: "start", ...choices(false) });
 };
 $("watch").onclick = () => live.send({ do: "start", ...choices(true) });
+$("resume").onclick = () => live.send({ do: "resume" });
 $("open").onclick = () => $("file").click();
 $("file").onchange = async () => {
   const [file] = $("file").files;
@@ -62,7 +63,7 @@ $("file").onchange = async () => {
   notify(null);
   if (file) await replay.open(file);
 };
-$("again").onclick = showLobby;
+$("again").onclick = () => showLobby();
 $("notice").onclick = () => notify(null);
 $("open-rules").onclick = async () => {
   if (document.body.dataset.screen === "lobby") await describeChoices();

@@ -4,13 +4,14 @@ import * as coach from "./coach.js";
 import { $, colour, describeRules, el, notify, number, showScreen, signed, svg } from "./dom.js";
 import { openLastMatch } from "./replay.js";
 
-export function showSummary({ table, standings, verdict, gains, stacks, file, problem }) {
+export function showSummary({ table, standings, verdict, gains, stacks, file, problem, unseen }) {
   const { players, rules } = table;
   showScreen("summary");
   notify(problem);
   describeRules(rules);
   $("progress").textContent = `${number(gains.length - 1)} of ${number(rules.hands)} hands`;
   $("verdict").textContent = verdict;
+  $("unseen").textContent = unseen ? `Hands that then went by with no decision to make: ${number(unseen)}. They count too.` : "";
   $("standings").replaceChildren(
     ...standings.map(({ place, seat, gain }) =>
       el(

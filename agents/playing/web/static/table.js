@@ -1,6 +1,6 @@
 // Drawing a frame on the felt, and acting out the step from one frame to the next.
 
-import { $, capital, card, colour, describeRules, el, number, signed } from "./dom.js";
+import { $, capital, card, colour, describeRules, el, number, signed, variantName } from "./dom.js";
 
 // Where the other seats are, clockwise, by how many there are: "x y" in % of a wide table,
 // then of a tall one. The right half mirrors the left.
@@ -20,6 +20,8 @@ function places(others) {
   const right = left.slice(0, Math.floor(others / 2)).reverse();
   return [OWN_PLACE, ...left, ...right.map(([x, y, tx, ty]) => [100 - x, y, 100 - tx, ty])];
 }
+
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
 let table, seats, middle;
 let shown = null;
@@ -55,6 +57,8 @@ export function layOut(next) {
     return parts;
   });
   middle = { chips: el(".heap"), pot: el(".pot"), stake: el(".stake"), turnUp: el(".turn-up") };
+  const { variant, summary } = table.rules;
+  $("variant").replaceChildren(...(variant === "classic" ? [] : [el("b", variantName(variant)), summary && `: ${summary}`]));
   $("table").dataset.seats = count;
   $("table").replaceChildren(
     el(".felt"),
@@ -73,10 +77,15 @@ export function draw(frame) {
   middle.chips.replaceChildren(...(result ? [] : heap(frame.pot / rules.boot)));
   middle.pot.classList.toggle("result", Boolean(result));
   if (result) {
-    const winners = table.players.filter((_, seat) => result.won[seat]).map(({ name }) => name);
-    const verb = winners.length > 1 ? "shared" : "won";
-    middle.pot.replaceChildren(el("small", `${winners.join(", ")} ${verb}`), number(frame.pot));
-    middle.stake.textContent = result.ending === "all packed" ? "all others packed" : result.ending;
+    const [main, ...sides] = result.parts;
+    const winners = Object.keys(main).map((seat) => table.players[seat].name);
+    const side = sum(sides.flatMap(Object.values));
+    const who = winners.length > 2 ? `${winners.length} players` : winners.join(" and ");
+    middle.pot.replaceChildren(el("small", `${who} ${winners.length > 1 ? "split" : "won"}`), number(frame.pot - side));
+    middle.stake.replaceChildren(
+      result.ending === "all packed" ? "all others packed" : result.ending,
+      el("small", side ? `side pot${sides.length > 1 ? "s" : ""} ${number(side)}` : ""),
+    );
   } else {
     middle.pot.replaceChildren(el("small", "Pot"), number(frame.pot));
     const limit = rules.pot_limit ? `pot limit ${number(rules.pot_limit * rules.boot)}` : "";
@@ -91,10 +100,11 @@ function drawSeat(frame, facts, seat) {
   const { move, result } = frame;
   const dealt = facts.state === "sitting out" ? [] : Array(table.rules.cards).fill(null);
   const cards = facts.cards ?? dealt;
-  if (parts.showing !== cards.join()) parts.cards.replaceChildren(...cards.map(card));
-  parts.showing = cards.join();
-  parts.stack.textContent = facts.chips === null ? signed(facts.gain) : number(facts.chips);
-  parts.state.textContent = facts.state === "sitting out" ? "out" : facts.state;
+  const showing = [cards, facts.wild].join();
+  if (parts.showing !== showing) parts.cards.replaceChildren(...cards.map((name, at) => held(name, facts.wild?.[at])));
+  parts.showing = showing;
+  parts.stack.textContent = (table.rules.chips ? number : signed)(facts.chips);
+  parts.state.textContent = facts.state === "sitting out" ? "Out" : capital(facts.state);
   parts.node.dataset.state = facts.state;
   parts.dealer.hidden = seat !== frame.dealer;
   const beats = seat === table.seat && frame.strength !== null && !result;
@@ -103,21 +113,34 @@ function drawSeat(frame, facts, seat) {
     beats ? el("small", ` beats ${Math.floor(100 * frame.strength)}% of hands`) : "",
   );
   parts.node.classList.toggle("turn", seat === frame.toAct);
-  parts.node.classList.toggle("winner", result?.won[seat] > 0);
+  parts.node.classList.toggle("winner", Boolean(result && seat in result.parts[0]));
   const duel = ["sideshow", "accept"].includes(move?.action) && !result;
   parts.node.classList.toggle("duel", duel && (seat === move.seat || seat === move.rival));
   say(parts.bubble, ...words(frame, seat));
 }
 
+function held(name, wild) {
+  const node = card(name);
+  if (!wild) return node;
+  node.classList.add("wild");
+  node.ariaLabel += ", wild";
+  return node;
+}
+
 /** What a seat's bubble says, and its kind. */
-function words({ move, result }, seat) {
-  if (result) return result.won[seat] ? [signed(result.net[seat]), "won"] : [];
+function words({ move, result, seats }, seat) {
+  if (result) {
+    if (!result.won[seat]) return [];
+    if (!(seat in result.parts[0])) return [`Side pot ${number(result.won[seat])}`, "side"];
+    return [result.parts.length > 1 ? `Won ${number(result.won[seat])}` : signed(result.net[seat]), "won"];
+  }
   if (move?.action === "accept" && (seat === move.seat || seat === move.rival)) {
     if (move.loser === null) return seat === move.seat ? ["Accept", "sideshow"] : [];
     return seat === move.loser ? ["Lost sideshow", "pack"] : ["Won sideshow", "won"];
   }
   if (seat !== move?.seat || (seat === table.seat && move.action === "look")) return [];
   if (move.action === "sideshow") return ["Sideshow?", "sideshow"];
+  if (move.paid && seats[seat].state === "all-in") return [`All-in ${number(move.paid)}`, "raise"];
   return [capital(move.action) + (move.paid ? ` ${number(move.paid)}` : ""), move.action];
 }
 
@@ -152,11 +175,14 @@ export async function actOut(frame, beat, pause) {
   if (move.paid) fly(seats[move.seat].plate, middle.pot, move.action === "raise" ? 4 : 2, ms);
   if (before && (result || move.action === "accept")) {
     // First the move alone; then the cards that it turns over; then who won.
-    draw({ ...before, pot: frame.pot, toAct: null, move: { ...move, loser: null } });
+    const { chips, state } = before.seats[move.seat];
+    const mover = { chips: chips - move.paid, state: move.action === "accept" ? state : frame.seats[move.seat].state };
+    const paid = before.seats.map((facts, seat) => (seat === move.seat ? { ...facts, ...mover } : facts));
+    draw({ ...before, seats: paid, pot: frame.pot, toAct: null, move: { ...move, loser: null } });
     await pause(1);
-    const turned = before.seats.map((facts, seat) => {
-      const { cards, handName } = frame.seats[seat];
-      return { ...facts, cards, handName };
+    const turned = paid.map((facts, seat) => {
+      const { cards, wild, handName } = frame.seats[seat];
+      return { ...facts, cards, wild, handName };
     });
     if (turned.some(({ cards }, seat) => cards && !before.seats[seat].cards)) {
       draw({ ...shown, seats: turned });
@@ -202,7 +228,7 @@ function deal(ms) {
 export function tell(frames) {
   const lines = frames.flatMap(({ text, move, result }) => [
     el("li", { "--colour": move ? colour(move.seat) : "transparent" }, text),
-    ...(result ? [el("li.outcome", result.text)] : []),
+    ...(result?.lines ?? []).map((line) => el("li.outcome", line)),
   ]);
   $("log").replaceChildren(...lines);
   $("scroll").scrollTop = 0;

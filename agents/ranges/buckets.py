@@ -15,7 +15,7 @@ from teenpatti_env.compiled import Records, Table, entry_point, inlined, to_act
 
 from ..policies.network import BUCKETS_A_SPAN, SHARES, Network, between, bounds_of
 from .hands import BUCKETS, KNOTS, Classes, Hands, bucket_classes
-from .vectors import Vector, larger, put, vector
+from .vectors import Vector, aligned, larger, put, vector
 
 NEVER = np.float32(-30)  # a logit, below the largest
 
@@ -52,9 +52,10 @@ def _against(classes: Classes) -> tuple[Floats, Floats, Floats]:
         _count_pairs(classes.hands.picked(dealt), classes.of[dealt], pairs, ties)
     apart = np.outer(pairs.sum(axis=0), pairs.sum(axis=0)) / pairs.sum()
     removal = np.divide(pairs, apart, out=np.ones_like(pairs), where=apart > 0)
-    against = np.stack([removal, np.triu(removal, 1)], axis=1)
+    against = aligned((BUCKETS, 2, BUCKETS))
+    against[:, 0], against[:, 1] = removal, np.triu(removal, 1)
     tied = ties / pairs.diagonal().clip(1)
-    return against.astype("f"), removal.diagonal().astype("f"), tied.astype("f")
+    return against, removal.diagonal().astype("f"), tied.astype("f")
 
 
 def _count_pairs(hands: Hands, bucket: Rows, pairs: Doubles, ties: Doubles) -> None:

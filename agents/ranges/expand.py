@@ -115,7 +115,7 @@ def expand_row(
                 child.explorer = NOBODY
             if table.betting.seen[seat] and not own:
                 block(after, child, buckets, seat)
-            child.edge = out.next_edge + children
+            child.edge, child.kept = out.next_edge + children, kept
             link = out.edges[child.edge]
             link.parent, link.seat, link.action = node.edge, seat, outcome
             put(link.weight, weight * (1 / kept))

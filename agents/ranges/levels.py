@@ -23,7 +23,7 @@ from .hands import BUCKETS, KNOTS
 from .networks import Networks, forward
 from .nodes import NODE, Node
 from .sampling import Exploration
-from .vectors import put, total
+from .vectors import aligned, put, total
 
 LEARNER = 0  # in a seating: the agent whose decisions are valued
 
@@ -61,7 +61,7 @@ class Room(NamedTuple):
     def of(cls, nodes: int) -> "Room":
         children = 2, MOST_CHILDREN * nodes + 1  # a move that is not drawn needs a table too
         return cls(
-            np.empty((nodes, ACTIONS, BUCKETS), np.float32),
+            aligned((nodes, ACTIONS, BUCKETS)),
             np.empty((nodes, OBSERVATION_SIZE), np.float32),
             np.empty((nodes, ACTIONS), np.int8),
             np.empty(nodes, np.int64),
@@ -70,7 +70,7 @@ class Room(NamedTuple):
             np.empty(nodes, bool),
             np.empty(nodes),
             np.empty(children, TABLE),
-            np.empty(children, NODE),
+            aligned(children, NODE),
         )
 
 
@@ -120,7 +120,7 @@ def grow(
         out = Expansion(tables, nodes, trees.edges, trees.decisions, edges, decided, trees.moves)
         crowding = count / (sampling.wide * len(trees.moves))
         thinning = 1.0 if sampling.budget else min(1.0, 1 / crowding**2)
-        count = expand(level, _thinned(usual, thinning), buckets, out)
+        count = expand(level, thinned(usual, thinning), buckets, out)
         tables, nodes = tables[:count], nodes[:count]
         edges, decided = edges + count, decided + decisions
 
@@ -169,7 +169,7 @@ def _keep_to_budget(nodes: Sequence[Node], trees: Trees, sampling: Sampling) -> 
         trees.widths[node.tree] += not node.plays_out
     for node in nodes:
         allowed = sampling.wide / (1 + (trees.moves[node.tree] / sampling.budget) ** 2)
-        if _uniform(trees.key, 2 * node.edge + 1) * trees.widths[node.tree] > allowed:
+        if uniform(trees.key, 2 * node.edge + 1) * trees.widths[node.tree] > allowed:
             node.plays_out = 1
 
 
@@ -180,7 +180,7 @@ def _mark(nodes: Sequence[Node], trees: Trees, decide_above: float, room: Room, 
     for row, node in enumerate(nodes):
         seat = room.seats[row]
         room.explored[row] = trees.seating[node.tree, seat] == LEARNER
-        room.draws[row] = _uniform(trees.key, 2 * node.edge)
+        room.draws[row] = uniform(trees.key, 2 * node.edge)
         matters = not decide_above or total(node.priority) >= decide_above
         room.decides[row] = matters and seat == node.hero and not node.plays_out
         if room.decides[row]:
@@ -192,7 +192,7 @@ def _mark(nodes: Sequence[Node], trees: Trees, decide_above: float, room: Room, 
 
 
 @inlined
-def _thinned(usual: Exploration, share: float) -> Exploration:
+def thinned(usual: Exploration, share: float) -> Exploration:
     return Exploration(
         share * usual.rival,
         share * usual.blind_explorer,
@@ -205,7 +205,7 @@ def _thinned(usual: Exploration, share: float) -> Exploration:
 
 
 @inlined
-def _uniform(key: np.uint64, number: int) -> float:
+def uniform(key: np.uint64, number: int) -> float:
     """From 0 to 1. It is a hash, so that it does not matter where `grow` stops and starts."""
     bits = _scramble(key ^ _scramble(np.uint64(number)))
     return float((bits >> np.uint64(11)) * 2.0**-53)

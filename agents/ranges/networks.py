@@ -4,7 +4,6 @@ A tree's level has some tens of nodes. At that size NumPy's calls would cost as 
 arithmetic, and threads would queue for the GIL between them. Numba reaches BLAS only through SciPy.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.compiled import entry_point, inlined
 
 from ..policies.network import Network
+from .vectors import aligned
 
 # A product is made in tiles that stay in eight vector registers. No result depends on their size.
 _ROWS, _COLUMNS = 4, 32 if get_host_cpu_features().get("avx512f") else 16
@@ -49,7 +49,7 @@ class Networks(NamedTuple):
                 *(len(b) for _, b in each.layers),
             )
         size = (widths.max() // _COLUMNS + 1) * _COLUMNS
-        weights = _aligned(len(networks), depths.max(), size, size)
+        weights = aligned((len(networks), depths.max(), size, size))
         inputs = np.zeros((len(networks), size), np.int64)
         for number, each in present:
             inputs[number, : len(each.inputs)], weights[number] = each.inputs, 0
@@ -60,13 +60,7 @@ class Networks(NamedTuple):
 
     def room(self, rows: int) -> Floats:
         """For the values that go into each layer, and out of the last."""
-        return _aligned(self.weights.shape[1] + 1, rows, self.weights.shape[3])
-
-
-def _aligned(*shape: int) -> Floats:
-    """Empty, and from the start of a cache line, since a vector across two loads more slowly."""
-    memory = np.empty(math.prod(shape) + 16, np.float32)
-    return memory[-memory.ctypes.data // 4 % 16 :][: len(memory) - 16].reshape(shape)
+        return aligned((self.weights.shape[1] + 1, rows, self.weights.shape[3]))
 
 
 @entry_point

@@ -19,7 +19,6 @@ from teenpatti_env.compiled import (
     Stored,
     Table,
     can_win,
-    dtype_of,
     entry_point,
     in_hand,
     inlined,
@@ -30,7 +29,7 @@ from teenpatti_env.rules import MAX_PLAYERS
 
 from .buckets import Buckets
 from .hands import BUCKETS
-from .vectors import Vector, larger, put, total, vector
+from .vectors import Vector, larger, padded, put, total, vector
 
 ByBucket = Annotated[Any, Stored(np.float32, (BUCKETS,))]
 ByActionAndBucket = Annotated[Any, Stored(np.float32, (ACTIONS, BUCKETS))]
@@ -49,42 +48,43 @@ class Belief:
 class Node:
     """What goes with a table that is still to be played on."""
 
+    priority: ByBucket  # in a walk: like `reach`, but with the hero's best moves still unknown
+    beliefs: Annotated[Any, Stored(Belief, (MAX_PLAYERS,))]
     tree: Count
     hero: Count
     explorer: Count  # the seat whose unlikely moves are tried most, or NOBODY
     plays_out: Count  # 1 if from here on nobody explores, and no decision is kept
     edge: Count
     reach: Scaled  # the probability of getting here, leaving card removal aside
-    priority: ByBucket  # in a walk: like `reach`, but with the hero's best moves still unknown
-    beliefs: Annotated[Any, Stored(Belief, (MAX_PLAYERS,))]
+    kept: Scaled  # the probability with which it was sampled, once the node before had been
 
 
 class Edge:
     """What is kept of a node, to carry its value back to the one before."""
 
+    gain: ByBucket  # its value, less what the parent took as its baseline
+    weight: ByBucket  # of that gain to the parent
     parent: Count
     seat: Count
     action: Count  # that seat's, which led here
     decision: Count  # its place among the hero's decisions, or NOBODY
-    gain: ByBucket  # its value, less what the parent took as its baseline
-    weight: ByBucket  # of that gain to the parent
 
 
 class Decision:
     """One of the hero's. Values are in boots, from here on: packing is worth nothing."""
 
+    range: ByBucket
+    removal: ByBucket  # with all the other seats' ranges
+    probabilities: ByActionAndBucket
+    values: ByActionAndBucket
     edge: Count
     reach: Scaled
     legal: Count
     seen: Count
     pot: Scaled
-    range: ByBucket
-    removal: ByBucket  # with all the other seats' ranges
-    probabilities: ByActionAndBucket
-    values: ByActionAndBucket
 
 
-NODE, EDGE, DECISION = dtype_of(Node), dtype_of(Edge), dtype_of(Decision)
+NODE, EDGE, DECISION = padded(Node), padded(Edge), padded(Decision)
 
 
 TINY = np.float32(1e-20)  # keeps a division by an impossible event finite

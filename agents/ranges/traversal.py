@@ -41,6 +41,7 @@ from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
 from .policy import Line, Nodes, after, as_dealt, by_hand
 from .tree import Root
+from .vectors import aligned
 
 _AT_ONCE = 1024  # nodes of a walk, which goes depth first so that few wait in memory
 _AVERAGED = 8  # examples of a bucket, at the nodes of a walk that matter most
@@ -316,6 +317,6 @@ def _joined(parts: list[tuple[Records, Records]]) -> tuple[Records, Records]:
 def _with_room(records: Records, kept: int, more: int) -> Records:
     if kept + more <= len(records):
         return records
-    larger = np.zeros(2 * (kept + more), records.dtype)
+    larger = aligned((2 * (kept + more),), records.dtype, np.zeros)
     larger[:kept].view(np.uint8)[:] = records[:kept].view(np.uint8)
     return larger

@@ -15,7 +15,7 @@ import teenpatti_env as tp
 from ..loading import LATEST
 from ..storage.agents import describe
 from ..storage.folders import PLAN
-from ..storage.runs import Progress, latest_folder, read_plan
+from ..storage.runs import Progress, latest_run, read_plan
 from ..training import Settings, train
 from . import evaluate
 from .flags import TableFlags, parse
@@ -64,7 +64,7 @@ def main(arguments: Sequence[str]) -> None:
     flags = parse("train", Flags, arguments)
     if flags.resume and flags.out == Path(LATEST) and not flags.out.exists():
         flags.out = None
-    folder = flags.out or (latest_folder() if flags.resume else None)
+    folder = flags.out or (latest_run(resuming=True) if flags.resume else None)
     rules, settings = _plan(flags, folder)
     with lazy_progress(settings.algo) as show:
 

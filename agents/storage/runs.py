@@ -47,19 +47,20 @@ def new_folder(algo: str) -> Path:
     return folder
 
 
-def latest_folder() -> Path:
-    plans = list(RUNS.glob(f"*/{PLAN}"))
-    if not plans:
-        raise ValueError(f"there is no run under {RUNS}/ to resume")
-    return max(plans, key=lambda plan: plan.parent.stat().st_mtime_ns).parent
+def latest_run(resuming: bool = False) -> Path:
+    """The run under `runs/` that was started or saved last.
 
+    It must have an agent or, for `resuming`, a plan, which a run writes as it starts.
+    """
 
-def latest_run() -> Path:
-    """The run under `runs/` whose agent was saved last."""
-    descriptions = list(RUNS.glob(f"*/{DESCRIPTION}"))
-    if not descriptions:
-        raise ValueError(f"there is no run under {RUNS}/: train one, or name an agent")
-    return max(descriptions, key=lambda path: path.stat().st_mtime_ns).parent
+    def written(folder: Path) -> int:
+        files = folder / PLAN, folder / DESCRIPTION
+        return max(file.stat().st_mtime_ns for file in files if file.exists())
+
+    if folders := [file.parent for file in RUNS.glob(f"*/{PLAN if resuming else DESCRIPTION}")]:
+        return max(folders, key=written)
+    advice = " to resume" if resuming else ": train one, or name an agent"
+    raise ValueError(f"there is no run under {RUNS}/{advice}")
 
 
 def write_plan(folder: Path, rules: tp.Rules, settings: dict[str, Any]) -> None:

@@ -49,6 +49,18 @@ def test_a_run_stores_the_folder_that_it_started_from_and_trained_against(runs):
     assert (settings["start_from"], settings["opponents"]) == (NEW, [NEW])
 
 
+def test_resuming_takes_the_same_run_whatever_was_written_beside_another(here):
+    for name in ("old", "new"):
+        folder = train(SMALL, Settings(steps=1, hidden=(4,)), f"runs/{name}")
+    for path in Path("runs/old").iterdir():
+        os.utime(path, (0, 0))
+    os.utime(folder, (0, 0))
+    Path("runs/old/report.html").touch()
+    assert main(["train", "--resume", "--steps", "50000", "--no-evaluation"]) == 0
+    assert load("latest").name == NEW
+    assert describe(folder).details["steps"] >= 50_000
+
+
 def test_a_run_that_is_called_latest_keeps_its_name(runs):
     saved_run(Path("latest"), rules=tp.Rules(players=3))
     assert own_rules("latest").players == 3

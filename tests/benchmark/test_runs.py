@@ -7,8 +7,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numba
 import numpy as np
 import pytest
+from numba.extending import overload
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
@@ -165,6 +167,23 @@ def test_cpu_time_has_the_methods_threads_but_not_measuring_or_other_runs():
     with ThreadPoolExecutor(2) as threads:
         results = ta.benchmark(works, RULES, steps=1000, seeds=2, points=2, executor=threads)
     assert all(0.5 <= run.points[-1].cpu_seconds < 0.95 for run in results.runs)
+
+
+def test_cpu_time_leaves_out_what_numba_takes_to_compile():
+    def nothing():
+        pass
+
+    @overload(nothing)
+    def slow_to_compile():
+        spin(0.3)
+        return lambda: None
+
+    def compiles(make_tables, seed):
+        numba.njit(lambda: nothing())()
+        spin(0.2)
+        yield from steady(make_tables, seed)
+
+    assert 0.2 <= one_run(compiles).points[-1].cpu_seconds < 0.45
 
 
 def test_a_method_that_uses_the_model_is_measured_by_time_and_tested_against_none():

@@ -9,9 +9,10 @@ import sys
 import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, suppress
-from threading import RLock
+from threading import RLock, local
 from typing import Any, NamedTuple
 
+from numba.core import event
 from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
@@ -50,10 +51,7 @@ def run(algorithm: Algorithm, protocol: Protocol, seed: int, report: OnProgress 
     state = _Run(protocol, seed, uses_model(method), report)
     with counting(protocol.rules, seed, state.count) as make_tables, ExitStack() as stack:
         _prepare(stack, protocol.rules)
-        if (
-            algorithm == "ranges"
-        ):  # its first update after an install compiles, which is no learning
-            next(method(make_tables, seed))
+        stack.enter_context(event.install_listener("numba:compiler_lock", state.clock))
         state.follow(method, make_tables, seed)
         saved = state.saved()
     return Finished(tuple(state.points), saved, tuple(state.notes))
@@ -70,6 +68,28 @@ def _prepare(stack: ExitStack, rules: tp.Rules) -> None:
     some_decisions(rules, "full")
 
 
+class _Clock(event.Listener):  # type: ignore[misc]
+    """The process's CPU time, without Numba's compiling and loading, which is no learning."""
+
+    def __init__(self) -> None:
+        self._zero, self._thread = 0.0, local()
+
+    def read(self) -> float:
+        return time.process_time() - self._zero
+
+    def set(self, seconds: float) -> None:
+        self._zero = time.process_time() - seconds
+
+    def on_start(self, _: event.Event) -> None:
+        vars(self._thread).setdefault("starts", []).append(time.thread_time())
+
+    def on_end(self, _: event.Event) -> None:
+        if starts := vars(self._thread).get("starts"):  # unless it began before this listened
+            taken = time.thread_time() - starts.pop()
+            if not starts:  # or it is part of compiling something else
+                self._zero += taken
+
+
 class _Run:
     def __init__(
         self, protocol: Protocol, seed: int, by_time: bool, report: OnProgress | None
@@ -84,12 +104,12 @@ class _Run:
         self._measure = Measurer(protocol, seed)
         self._policy: Any = BASELINES["random"]  # until the first is yielded
         self._steps = self._yields = self._idle_yields = 0
-        self._clock_zero, self._reported, self._measuring = 0.0, 0.0, False
+        self.clock, self._reported, self._measuring = _Clock(), 0.0, False
         self._failure: Exception | None = None
         self._lock = RLock()  # an algorithm may step its tables in several threads
 
     def follow(self, method: Method, make_tables: MakeTables, seed: int) -> None:
-        self._clock_zero = time.process_time()
+        self.clock.set(0)
         with suppress(_Stop), closing(_policies(method, make_tables, seed)) as policies:
             for yielded in policies:
                 with self._lock:
@@ -97,7 +117,7 @@ class _Run:
         if not self._yields:
             raise ValueError(f"it yielded no policy in {self._steps:,} steps")
         if self._due and self._steps < self._protocol.steps:
-            used = f"{self._seconds():.3g} s" if self._by_time else f"{self._steps:,} steps"
+            used = f"{self.clock.read():.3g} s" if self._by_time else f"{self._steps:,} steps"
             self.notes.append(f"it stopped after {used}, so its last policy has the later points")
         with suppress(_Stop):
             self._pass(float("inf"))
@@ -126,7 +146,7 @@ class _Run:
         self._policy = yielded
         self._yields, self._idle_yields = self._yields + 1, self._idle_yields + 1
         if self._by_time:
-            self._pass(self._seconds())
+            self._pass(self.clock.read())
         elif self._idle_yields > _MOST_IDLE_YIELDS:
             raise ValueError(
                 f"it yielded {_MOST_IDLE_YIELDS:,} policies without a step: it must play on the"
@@ -144,17 +164,15 @@ class _Run:
             self._reported = used
 
     def _record(self, due: float) -> None:
-        seconds, self._measuring = self._seconds(), True
+        seconds, self._measuring = self.clock.read(), True
         try:
             ready = policy(self._policy, self._protocol.rules, "a benchmark")
             figure, exact = self._measure(ready, self._yields)
             self.points.append(Point(None if self._by_time else int(due), figure, seconds, exact))
         except Exception as error:  # kept from the algorithm, which might catch it
             self._failure = error if isinstance(error, ValueError) else failure("its policy", error)
-        self._clock_zero, self._measuring = time.process_time() - seconds, False
-
-    def _seconds(self) -> float:
-        return time.process_time() - self._clock_zero
+        self.clock.set(seconds)
+        self._measuring = False
 
 
 def _policies(method: Method, make_tables: MakeTables, seed: int) -> Generator[Any, None, None]:

@@ -9,6 +9,7 @@ from teenpatti_env.rules import deepest_pot
 
 from ..policies.network import Network
 from ..storage.runs import Progress
+from .devices import explaining_memory
 from .distributed import Distributed
 from .league import League
 from .models import adopt
@@ -33,7 +34,7 @@ def learn_to_attack(
         tree_budget=TREE_BUDGET if deepest_pot(rules) > _DEEPEST_WITHOUT_BUDGET else None,
     ).for_rules(replace(rules, reward="chips"))
     league, progress = League([target], share=1.0, solo=True), Progress()
-    with ExitStack() as stack:
+    with ExitStack() as stack, explaining_memory():
         threads = use_threads(stack, effort.threads, by_ranges=True)
         alone = Distributed(effort.device, alone=True)
         learner = RangeLearner(rules, settings, alone, league, threads)

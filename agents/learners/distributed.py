@@ -1,7 +1,8 @@
 """The processes of one run under `torchrun`. Without it there is one, and all this is trivial."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 import numpy as np
@@ -13,14 +14,18 @@ import torch.distributed as dist
 import torch.distributed.nn
 from numpy.typing import ArrayLike, NDArray
 
-from .models import pick_device
+from .devices import is_out_of_memory, pick_device
+
+# How gloo and NCCL say that the other end has gone.
+_GONE = ("by peer", "ncclRemoteError")
 
 
 class Distributed:
     def __init__(self, device: str = "cpu", alone: bool = False) -> None:
         self.count = 1 if alone else int(os.environ.get("WORLD_SIZE", "1"))
         self.rank = int(os.environ["RANK"]) if self.count > 1 else 0
-        self.device = pick_device(device, int(os.environ.get("LOCAL_RANK", "0")))
+        local_rank = int(os.environ.get("LOCAL_RANK", "0")) if self.count > 1 else 0
+        self.device = pick_device(device, local_rank)
         if self.count > 1:
             if self.device.type == "cuda":
                 torch.cuda.set_device(self.device)
@@ -28,7 +33,8 @@ class Distributed:
             backend = "cpu:gloo,cuda:nccl" if self.device.type == "cuda" else "gloo"
             # A rank that dies is noticed at once. This is for one that hangs, and must outlast
             # the first rank's measuring of exploitability.
-            dist.init_process_group(backend, timeout=timedelta(minutes=5))
+            with _explained():
+                dist.init_process_group(backend, timeout=timedelta(minutes=5))
 
     @property
     def first(self) -> bool:
@@ -63,8 +69,21 @@ class Distributed:
             dist.destroy_process_group()
 
     def _add_up(self, tensor: torch.Tensor) -> torch.Tensor:
-        try:
+        with _explained():
             dist.all_reduce(tensor)
-        except RuntimeError as error:
-            raise ConnectionError("another rank has stopped: carry on with --resume") from error
         return tensor
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """PyTorch's errors between ranks are all `RuntimeError`s, and only their words tell why."""
+    try:
+        yield
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            raise
+        if any(words in str(error) for words in _GONE):
+            raise ConnectionError(
+                "another rank has stopped, or cannot be reached: carry on with --resume"
+            ) from error
+        raise ConnectionError(f"the ranks failed to communicate: {error}") from error

@@ -1,15 +1,13 @@
 """The PyTorch side of a network: what it reads, its layers, and its export to NumPy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
 from torch import nn
 
 import teenpatti_env as tp
-from teenpatti_env.arrays import Floats
 
 from ..policies.network import Layers, Network
 
@@ -67,11 +65,6 @@ class Inputs(nn.Module):
 
     def centred(self, picked: torch.Tensor) -> torch.Tensor:
         return (picked - self.mean).mul_(self.scale)
-
-    def on_host(self) -> Callable[[Floats], Floats]:
-        """The same function, of NumPy's arrays."""
-        places, mean, scale = map(_array, (self.places, self.mean, self.scale))
-        return lambda observation: (observation.take(places, axis=1) - mean) * scale
 
 
 def sample_play(rules: tp.Rules, count: int, stacks: tp.RandomStacks | None = None) -> np.ndarray:
@@ -151,21 +144,3 @@ def imitate(inputs: Inputs, module: nn.Sequential, network: Network, rules: tp.R
 
 def _array(tensor: torch.Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy()
-
-
-def pick_device(name: str, local_rank: int = 0) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        device = torch.device(f"cuda:{local_rank}" if name == "cuda" else name)
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError):
-        raise ValueError(f"device {name!r} is not one that PyTorch can use here") from None
-    return device
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        with torch.cuda.device(device):  # it asks about the current one
-            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(get_host_cpu_features().get("avx512bf16"))

@@ -38,9 +38,9 @@ class Settings:
     """Stop after this many moves in all: every seat's in selfplay, the learner's otherwise."""
     seed: int = 0
     device: str = "cpu"
-    """cpu, cuda, cuda:N, or auto for a GPU if there is one."""
+    """cpu, cuda, cuda:N, or auto for a GPU if there is one. Ranks count on from GPU N."""
     threads: int | None = None
-    """CPU threads for PyTorch. By default its own choice, up to 4."""
+    """By default a thread a core: up to 16 in ranges, where no result depends on it, else 4."""
     opponents: tuple[str, ...] = tuple(BASELINES)
     """The agents to train against; in selfplay, besides itself and its past versions."""
     table_sizes: tuple[int, ...] = ()

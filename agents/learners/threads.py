@@ -34,7 +34,10 @@ def run_jobs(jobs: Sequence[Job], threads: int) -> None:
     def work(thread: int, _: int) -> None:
         if thread and torch.get_num_threads() != 1:  # each thread has a setting of its own
             torch.set_num_threads(1)
-        for job in rest if thread else chain(jobs[:1], rest):
-            job()
+        try:
+            for job in rest if thread else chain(jobs[:1], rest):
+                job()
+        finally:
+            list(rest)  # after a failure or Ctrl-C, no thread starts another
 
     share(work, threads, threads)

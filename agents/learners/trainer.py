@@ -38,9 +38,12 @@ def learning_state(model: nn.Module, optimiser: torch.optim.Optimizer) -> Tensor
 
 
 def restore_learning(model: nn.Module, optimiser: torch.optim.Optimizer, state: Tensors) -> None:
-    model.load_state_dict(
-        {name: torch.tensor(each) for name, each in under("model", state).items()}
-    )
+    """Raises `KeyError` if the state is another model's. A `RuntimeError` is the device's."""
+    stored = {name: torch.tensor(each) for name, each in under("model", state).items()}
+    own = model.state_dict()
+    if stored.keys() != own.keys() or any(stored[name].shape != own[name].shape for name in own):
+        raise KeyError("model")
+    model.load_state_dict(stored)
     moments: dict[int, dict[str, Any]] = {}
     for key, array in under("optimiser", state).items():
         place, name = key.split("/")

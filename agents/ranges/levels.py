@@ -27,6 +27,8 @@ from .vectors import aligned, put, total
 
 LEARNER = 0  # in a seating: the agent whose decisions are valued
 
+_SPARE_NODES = 4  # in a level: a tree that grows alone has no narrow ones to borrow from
+
 _scramble = inlined(scramble)
 
 
@@ -118,7 +120,7 @@ def grow(
         level = Level(tables, nodes, room.policy, room.decides, room.explored, room.draws[:count])
         tables, nodes = room.tables[half], room.nodes[half]
         out = Expansion(tables, nodes, trees.edges, trees.decisions, edges, decided, trees.moves)
-        crowding = count / (sampling.wide * len(trees.moves))
+        crowding = count / (sampling.wide * len(trees.moves) + _SPARE_NODES)
         thinning = 1.0 if sampling.budget else min(1.0, 1 / crowding**2)
         count = expand(level, thinned(usual, thinning), buckets, out)
         tables, nodes = tables[:count], nodes[:count]

@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.compiled import entry_point, inlined
 
@@ -44,11 +45,9 @@ class Networks(NamedTuple):
         depths = np.array([len(each.layers) if each else 0 for each in networks])
         widths = np.zeros((len(networks), depths.max() + 1), np.int64)
         for number, each in present:
-            widths[number, : depths[number] + 1] = (
-                len(each.inputs),
-                *(len(b) for _, b in each.layers),
-            )
-        size = (widths.max() // _COLUMNS + 1) * _COLUMNS
+            own = len(each.inputs), *each.widths, ACTIONS * each.knots
+            widths[number, : len(own)] = own
+        size = (int(widths.max()) // _COLUMNS + 1) * _COLUMNS
         weights = aligned((len(networks), depths.max(), size, size))
         inputs = np.zeros((len(networks), size), np.int64)
         for number, each in present:

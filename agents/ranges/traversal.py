@@ -175,7 +175,8 @@ class Traversal:
         memory.make_room(trees, 0, 0)
         memory.edges["parent"][:trees], memory.edges["gain"][:trees] = NOBODY, 0
         waiting, edges, decided, observed = [(roots, first)], trees, 0, []
-        (moves, widths), values = np.zeros((2, trees), np.int64), networks.room(0)
+        moves, widths = np.zeros((2, trees), np.int64)
+        values = networks.room(len(memory.room.rows))
         while waiting:
             tables, nodes = _pop(waiting) if sampling.exploration.keep_above else waiting.pop()
             memory.make_room(len(nodes), edges, decided)

@@ -11,6 +11,7 @@ from teenpatti_env.checks import require
 from teenpatti_env.core.player import policy
 
 from ..interrupts import deferred_interrupts
+from ..learners.devices import explaining_memory
 from ..learners.distributed import Distributed
 from ..learners.league import League
 from ..learners.ppo.learner import PPO
@@ -36,7 +37,7 @@ def run(
     resume: bool,
     report: Callable[[Progress], None],
 ) -> Path:
-    with ExitStack() as stack:
+    with ExitStack() as stack, explaining_memory(". Any checkpoint is intact, for --resume"):
         distributed = stack.enter_context(closing(Distributed(settings.device)))
         threads = use_threads(stack, settings.threads, settings.method == "ranges")
         advice, own = "pass --resume, or choose another folder", PLAN if resume else None
@@ -55,7 +56,7 @@ def run(
         if state:
             try:
                 trainer.restore(state)
-            except (KeyError, RuntimeError):
+            except KeyError:
                 raise ValueError(f"{folder / CHECKPOINT} does not fit {folder / PLAN}") from None
         elif settings.start_from:
             trainer.start_from(starting_network(settings.start_from, rules))

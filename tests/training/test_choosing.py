@@ -54,8 +54,8 @@ def test_the_rules_decide_what_the_settings_leave_open(rules, settings, small_po
 @pytest.mark.parametrize(
     ("rules", "budget"),
     [
-        (tp.Rules.preset("app"), None),
-        (tp.Rules.preset("match"), None),
+        (tp.Rules.preset("app"), 0),
+        (tp.Rules.preset("match"), 0),
         (tp.Rules(4, 10, 9999), 700),
     ],
 )

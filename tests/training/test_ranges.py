@@ -137,7 +137,7 @@ def test_a_tree_that_is_over_budget_does_not_narrow_the_others():
 
 
 def test_clipping_shortens_only_the_gradients_that_are_far_above_the_median():
-    slopes = np.random.default_rng(0).normal(size=(99, ACTIONS, KNOTS)).astype("f")
+    slopes = np.random.default_rng(0).normal(size=(99, ACTIONS * KNOTS)).astype("f")
     slopes[0] *= 1000
     clipped = slopes.copy()
     gradient.clip(clipped)
@@ -228,9 +228,11 @@ def test_the_ascent_is_the_policy_gradient_divided_by_the_probabilities():
     rules, rng = tp.Rules(), np.random.default_rng(0)
     hero, buckets = network(rules, 0, daring=0), buckets_of(rules)
     batch = in_trees(rules, hero, hero, 5, rng)
-    decisions, barrier = batch.decisions, np.float32(0.01)
-    pull = rng.normal(0, 0.1, (len(decisions), ACTIONS, KNOTS)).astype(np.float32)
-    slopes = gradient.ascent(decisions, pull, barrier, buckets)
+    decisions, barrier = batch.decisions, 0.01
+    own, magnet, slopes = rng.normal(size=(3, len(decisions), ACTIONS * KNOTS)).astype(np.float32)
+    pull = (0.02 * own + 0.1 * (own - magnet)).reshape(-1, ACTIONS, KNOTS)
+    gradient.ascent(decisions, own, magnet, gradient.Pulls(0.02, 0.1, barrier), buckets, slopes)
+    slopes = slopes.reshape(pull.shape)
     assert set(decisions["seen"]) == {0, 1}
 
     spans, steps = divmod(np.arange(BUCKETS), BUCKETS_A_SPAN)

@@ -12,9 +12,10 @@ from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.rules import MAX_PLAYERS
 
 from ...policies.network import Tensors
+from ..devices import has_fast_bfloat16
 from ..distributed import Distributed
 from ..league import League
-from ..models import has_fast_bfloat16, layers
+from ..models import layers
 from ..selfplay import SelfPlay
 from ..settings import Settings
 from ..trainer import Diverged, check_weights, prefixed, under

@@ -5,11 +5,13 @@ hand strength. So a seat's moves give its range by Bayes' rule, and no cards nee
 
     for each update:                                                      # learner.py
         open some tables, and seat the policy, the league and the exploiter     # dealer.py
-        sample a tree from each, which values every action of one seat, the hero,
-            with every bucket                                             # ../../ranges
-        advantage = value / pot - entropy's pull - the magnet's pull, less its mean
-        gradient = the policy gradient + a barrier, / probability         # gradient.py
-        take one step with SOAP                                           # soap.py
+        for each part of the tables, on any thread:                       # step.py
+            sample a tree from each, which values every action of one seat, the hero,
+                with every bucket                                         # ../../ranges
+            advantage = value / pot - entropy's pull - the magnet's pull, less its mean
+            gradient = the policy gradient + a barrier, / probability     # gradient.py
+            carry that back to the weights                                # backpropagation.py
+        add up the parts, and take one step with SOAP                     # soap.py
         now and then, do the same for the exploiter, whose rivals are all the policy
         move the magnet, and the average that is saved as the agent, towards the policy
 

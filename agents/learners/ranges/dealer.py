@@ -18,7 +18,7 @@ from ...ranges.openings import Openings
 from ..distributed import Distributed
 from ..league import League
 
-_MOVES_A_PART, _MOST_PARTS = 1024, 32
+_MOVES_A_PART, _MOST_PARTS = 2048, 32
 
 
 class Deal(NamedTuple):

@@ -1,13 +1,13 @@
 """The policy gradient, from the values of every action with every bucket to the knots' logits."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats
-from teenpatti_env.compiled import Records, entry_point, inlined
+from teenpatti_env.compiled import entry_point, inlined
 
 from ...ranges.buckets import BLEND, Buckets, spread
 from ...ranges.hands import BUCKETS, KNOTS
@@ -22,46 +22,65 @@ BY_RANGE, BY_DECK, ALIKE = np.float32(0.4), np.float32(0.3), np.float32(0.3 / BU
 CLIP = 10  # times the median decision's gradient
 
 
-def ascent(decisions: Records, pull: Floats, barrier: float, buckets: Buckets) -> Floats:
-    """The way that each logit should move.
+class Pulls(NamedTuple):
+    """The weights of what the policy is drawn to, besides winning."""
 
-    It and `pull` are `(decisions, ACTIONS, KNOTS)`; `pull` is taken from the values, in pots.
-    The gradient is divided by the action's probability, as in a natural gradient. Otherwise a rare
-    action would hardly learn, and nor would the ranges after it, which the replies depend on.
-    """
-    out = np.zeros_like(pull)
-    _ascent(decisions, pull, np.float32(barrier), buckets, out)
-    return out
+    entropy: float
+    magnet: float
+    barrier: float
 
 
 @entry_point
-def _ascent(
-    decisions: Sequence[Decision], pull: Any, barrier: Any, buckets: Buckets, out: Any
+def ascent(
+    decisions: Sequence[Decision],
+    logits: Any,
+    magnet: Any,
+    pulls: Pulls,
+    buckets: Buckets,
+    out: Any,
 ) -> None:
+    """Fill `out` with the way that each logit should move. It uses up `logits`.
+
+    The arrays have a network's outputs for each decision, and any padding. `out` may be `magnet`.
+    The gradient is divided by the action's probability, as in a natural gradient. Otherwise a rare
+    action would hardly learn, and nor would the ranges after it, which the replies depend on.
+    """
     for row, decision in enumerate(decisions):
+        _replace_with_pull(logits[row], magnet[row], pulls)
+        out[row][:] = 0
+        pull = logits[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
+        slopes = out[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
         legal, seen = decision.legal, decision.seen
         weight, mean, drift, choices = _weigh(decision, buckets), vector(0), vector(0), 0
         for action in range(ACTIONS):
             if legal >> action & 1:
                 choices += 1
-                mean += decision.probabilities[action] * _worth(decision, action, pull[row])
+                mean += decision.probabilities[action] * _worth(decision, action, pull)
         for action in range(ACTIONS):
             if legal >> action & 1:
                 probability = vector(decision.probabilities[action])
-                slope = probability * (_worth(decision, action, pull[row]) - mean)
-                slope += barrier * (1 - choices * probability)
+                slope = probability * (_worth(decision, action, pull) - mean)
+                slope += pulls.barrier * (1 - choices * probability)
                 slope *= weight / (probability + RARE)
-                _gather(slope, seen, out[row, action])
+                _gather(slope, seen, slopes[action])
                 drift += slope
         for action in range(ACTIONS):
             if legal >> action & 1:  # moving all the logits together changes nothing
-                _gather(drift * (-1 / choices), seen, out[row, action])
+                _gather(drift * (-1 / choices), seen, slopes[action])
 
 
 def clip(slopes: Floats) -> None:
     """One long line that is played out can end in a pot that would outweigh the whole batch."""
-    norms = np.linalg.norm(slopes, axis=(1, 2), keepdims=True)
+    norms = np.linalg.norm(slopes, axis=1, keepdims=True)
     slopes /= np.maximum(1, norms / (CLIP * np.median(norms) + TINY))
+
+
+@inlined
+def _replace_with_pull(logits: Any, magnet: Any, pulls: Pulls) -> None:
+    """Up to a constant, the slopes of the entropy and of the KL from the magnet, in pots."""
+    entropy, drift = np.float32(pulls.entropy), np.float32(pulls.magnet)
+    for place in range(ACTIONS * KNOTS):
+        logits[place] = entropy * logits[place] + drift * (logits[place] - magnet[place])
 
 
 @inlined

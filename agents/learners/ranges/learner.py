@@ -1,7 +1,6 @@
 """The learner: its recipes, an update, and its exploiter."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -32,8 +31,9 @@ from ..settings import Settings
 from ..threads import run_jobs
 from ..trainer import check_weights, prefixed, under
 from .dealer import Deal, Dealer
+from .gradient import Pulls
 from .soap import Soap
-from .step import Pulls, Step
+from .step import Step
 
 WEIGHT_DECAY = 0.01
 MAGNET_MEMORY = 0.01  # about how much of the run it looks back over
@@ -183,7 +183,7 @@ class RangeLearner(SelfPlay):
         roots = Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0]))
         forest = self.traversal.plant(roots, agents, rng)
         barrier = recipe.barrier / age**recipe.barrier_fading
-        pulls = Pulls(self.cool(age, recipe.entropy), settings.magnet, barrier)
+        pulls = Pulls(self.cool(age, recipe.entropy), float(settings.magnet), barrier)
         return deal, Step(self, self.traversal, forest, parts, pulls)
 
     def _learn(self, deal: Deal, step: Step, threads: int) -> int:
@@ -191,9 +191,11 @@ class RangeLearner(SelfPlay):
         score = self.league.score(deal.seating, step.earned[:, None])
         self.league.record(self.distributed.total(score), LEAGUE_MEMORY)
         parameters = self.optimiser.param_groups[0]["params"]
-        run_jobs([partial(step.add_up, *each) for each in enumerate(parameters)], threads)
+        for each, gradient in zip(parameters, step.gradients(), strict=True):
+            each.grad = gradient
         self.distributed.average_gradients(parameters)
-        run_jobs([partial(self.optimiser.move, each) for each in parameters], threads)
+        # A GPU gains nothing from threads, which can also race to load its linear algebra.
+        run_jobs(self.optimiser.jobs(), threads if parameters[0].is_cpu else 1)
         check_weights(self.policy)
         return self.dealer.count(deal, step.moves)
 

@@ -3,11 +3,13 @@
 It has no momentum, which in a game makes the players circle.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.linalg import multi_dot
 
 MEMORY = 0.99  # of the squared gradients
 WARM_UP = 20  # steps
@@ -19,12 +21,21 @@ class Soap(torch.optim.Optimizer):
         super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
 
     def step(self, closure: Any = None) -> Any:
-        for weights in self.param_groups[0]["params"]:
-            self.move(weights)
+        for job in self.jobs():
+            job()
+
+    def jobs(self) -> list[Callable[[], None]]:
+        """A step, for threads: the biases, which are mostly Python, and then each matrix."""
+        parameters = self.param_groups[0]["params"]
+        parts = [[x for x in parameters if x.ndim != 2], *([x] for x in parameters if x.ndim == 2)]
+        return [partial(self._move_all, part) for part in parts]
 
     @torch.no_grad()
-    def move(self, weights: Tensor) -> None:
-        """The step of one parameter. Threads can take one each."""
+    def _move_all(self, parameters: list[Tensor]) -> None:
+        for weights in parameters:
+            self._move(weights)
+
+    def _move(self, weights: Tensor) -> None:
         (group,), state, gradient = self.param_groups, self.state[weights], weights.grad
         assert gradient is not None
         if not state:
@@ -33,11 +44,11 @@ class Soap(torch.optim.Optimizer):
         if gradient.ndim == 2:
             left = _axes(state, "left", gradient, step)
             right = _axes(state, "right", gradient.T, step)
-            gradient = left.T @ gradient @ right
+            gradient = multi_dot([left.T, gradient, right])
         squares = state["squares"].lerp_(gradient.square(), 1 - MEMORY)
         change = gradient / squares.sqrt().add_(1e-8)
         if gradient.ndim == 2:
-            change = left @ change @ right.T
+            change = multi_dot([left, change, right.T])
         rate = group["lr"] * min(1, step / WARM_UP)
         weights.mul_(1 - rate * group["weight_decay"])
         weights.sub_(change, alpha=rate * (1 - MEMORY**step) ** 0.5)

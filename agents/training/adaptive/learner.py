@@ -25,7 +25,7 @@ from ...adaptive.networks import (
     write_readings,
 )
 from ...learners.models import Inputs, adopt, export, layers, move_average, weights_of
-from ...learners.ranges.gradient import ascent
+from ...learners.ranges.gradient import Pulls, ascent
 from ...learners.ranges.soap import Soap
 from ...loading import load
 from ...policies.network import Network
@@ -136,10 +136,10 @@ class Learner:
         usual = matches.pretrained.at_knots(batch.read)
         usual[batch.decisions["legal"][:, None] >> np.arange(ACTIONS) & 1 == 0] = -np.inf
         usual = np.maximum(usual - usual.max(axis=1, keepdims=True), RAREST)
-        pulls = MAGNET * (logits.detach().numpy().reshape(usual.shape) - usual)
-        slopes = ascent(batch.decisions, pulls, BARRIER / age**0.75, traversal.buckets)
+        slopes, pulls = usual.reshape(logits.shape), Pulls(0.0, MAGNET, BARRIER / age**0.75)
+        ascent(batch.decisions, logits.detach().numpy(), slopes, pulls, traversal.buckets, slopes)
         self._responding.param_groups[0]["lr"] = RESPONSE_RATE / age**0.5
         self._responding.zero_grad()
-        logits.backward(torch.from_numpy(-slopes).view_as(logits))
+        logits.backward(torch.from_numpy(-slopes))
         self._responding.step()
         return {"boots a hand": float(batch.earned.mean()), "moves": float(batch.moves.sum())}

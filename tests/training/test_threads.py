@@ -1,0 +1,176 @@
+"""Self-play by ranges on several threads, and the compiled networks that make that pay."""
+
+import multiprocessing
+import threading
+
+import numpy as np
+import pytest
+import torch
+
+import teenpatti_env as tp
+from teenpatti_agents import load
+from teenpatti_agents.learners.attacker import learn_to_attack
+from teenpatti_agents.learners.distributed import Distributed
+from teenpatti_agents.learners.league import League
+from teenpatti_agents.learners.models import Inputs, layers, sample_play
+from teenpatti_agents.learners.ranges import step
+from teenpatti_agents.learners.ranges.backpropagation import Autograd, Compiled
+from teenpatti_agents.learners.ranges.dealer import Dealer
+from teenpatti_agents.learners.ranges.learner import RangeLearner
+from teenpatti_agents.learners.threads import run_jobs
+from teenpatti_agents.ranges.traversal import Traversal
+from teenpatti_agents.training import Settings, train
+
+from .helpers import quick, same_state
+
+SMALL = tp.Rules(players=3, pot_limit=16)
+
+
+@pytest.fixture
+def used(monkeypatch):
+    """The threads that play parts. Given several, the first thread waits for another."""
+    threads, joined, play_part = set(), threading.Event(), Traversal.play_part
+
+    def noted(traversal, forest, part, read):
+        threads.add(threading.get_ident())
+        if len(threads) > 1:
+            joined.set()
+        assert part.stop == len(forest.first) or joined.wait(20)
+        return play_part(traversal, forest, part, read)
+
+    def start():
+        monkeypatch.setattr(Traversal, "play_part", noted)
+        return threads
+
+    return start
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"tree_budget": 50, "table_sizes": (2, 3)}, {"hidden": (128, 128)}],
+    ids=["usual", "budget", "wide"],
+)
+def test_a_run_does_not_depend_on_its_threads_even_if_resuming_changes_them(more, used, tmp_path):
+    def run(name, threads, steps):
+        settings = quick(hands_per_update=4096, threads=threads, steps=steps, **more)
+        return train(SMALL, settings, tmp_path / name, resume=True)
+
+    one, threads = run("one", 1, 60_000), used()
+    run("many", 2, 25_000)
+    assert same_state(run("many", 5, 60_000), one)
+    assert len(threads) > 1
+
+
+def test_nor_does_an_attacker_which_by_default_has_the_threads_of_pytorch(used, request):
+    def weights(threads):
+        target = load("pretrained", SMALL)
+        updates = learn_to_attack(target, SMALL, Settings(threads=threads), target)
+        for _ in range(8):
+            attacker = next(updates)[0]()
+        updates.close()
+        return attacker.tensors()
+
+    one, threads, usual = weights(1), used(), torch.get_num_threads()
+    request.addfinalizer(lambda: torch.set_num_threads(usual))
+    torch.set_num_threads(3)
+    np.testing.assert_equal(weights(None), one)
+    assert len(threads) > 1
+    assert torch.get_num_threads() == 3
+
+
+def learner(opponents=(), threads=3):
+    settings = Settings(hidden=(8,), hands_per_update=4096).for_rules(SMALL)
+    return RangeLearner(SMALL, settings, Distributed(), League(opponents, 0.4), threads)
+
+
+def test_an_opponent_in_python_is_asked_only_by_the_callers_thread(used):
+    class Noting:
+        def probabilities(self, *decisions):
+            asked.add(threading.get_ident())
+            return load("tight").probabilities(*decisions)
+
+    asked, threads, learning = set(), used(), learner([Noting()])
+    for number in range(4):
+        learning.update(number, 0)
+    assert asked == {threading.get_ident()} < threads
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_trains_on_with_threads_of_its_own(used):
+    def in_child():
+        threads = used()
+        learning.update(1, 0)
+        results.put((len(threads), learning.agent().tensors()))
+
+    learning, context = learner(), multiprocessing.get_context("fork")
+    learning.update(0, 0)
+    results = context.Queue()
+    context.Process(target=in_child, daemon=True).start()
+    threads, weights = results.get(timeout=100)
+    learning.update(1, 0)
+    np.testing.assert_equal(weights, learning.agent().tensors())
+    assert threads > 1
+
+
+def test_a_failure_in_another_thread_reaches_the_caller():
+    def fail():
+        started.set()
+        raise MemoryError
+
+    started = threading.Event()
+    with pytest.raises(MemoryError):
+        run_jobs([lambda: started.wait(60), fail], threads=2)
+
+
+def test_after_ctrl_c_the_jobs_that_are_left_are_not_started():
+    def interrupt():
+        raise KeyboardInterrupt
+
+    done = []
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs([interrupt, *[lambda: done.append(threading.Event().wait(0.01))] * 500], 2)
+    assert len(done) < 250
+
+
+def test_parts_hold_every_tree_once_and_each_has_its_share_of_the_table_sizes():
+    rng, all_rules = np.random.default_rng(0), [tp.Rules(players=2), tp.Rules(players=6)]
+    dealer = Dealer(all_rules, 4000, Distributed())
+    dealt = dealer.deal(League([load("random")], 0.3), rng)
+    deal, (first, *parts) = dealer.in_parts(dealt, dealt.seating.any(axis=1))
+    assert sorted(deal.tables["key"]) == sorted(dealt.tables["key"])
+    trees = np.arange(len(deal.kinds))
+    assert np.concatenate([trees[part] for part in (first, *parts)]).tolist() == trees.tolist()
+    assert (deal.seating.any(axis=1) == (trees < first.stop)).all()
+    assert (deal.tables["rules"]["players"] == 2 + 4 * deal.kinds).all()
+    assert len(parts) > 3 and np.ptp([deal.kinds[part].sum() for part in parts]) <= 1
+
+
+@pytest.mark.parametrize("magnet", [False, True])
+@pytest.mark.parametrize(
+    ("hidden", "rows"), [((128, 128), 50), ((5, 33, 200), 7), ((), 1), ((4,), 0)]
+)
+def test_the_compiled_gradient_is_pytorchs(hidden, rows, magnet):
+    def slopes(own, pull, out):
+        out[:, :136] = np.sin(2 * own[:, :136] - pull[:, :136])
+
+    torch.manual_seed(0)
+    inputs, gradients = Inputs([SMALL], public=True, tables=8), []
+    policy, other = (layers(len(inputs), hidden, 136) for _ in range(2))
+    for each in (*policy.parameters(), *other.parameters()):
+        each.data.normal_(std=0.1)
+    observation = sample_play(SMALL, 8)[100:][:rows]
+    for way in (Compiled, Autograd):
+        made = way(inputs, policy, other.requires_grad_(False) if magnet else None)
+        gradients.append(made.gradients(made.ascent(observation, slopes)))
+    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)
+
+
+def test_an_update_by_the_way_of_a_gpu_has_the_same_gradient(monkeypatch):
+    def gradients():
+        (learning := learner()).update(1, 0)
+        return [each.grad for each in learning.policy.parameters()]
+
+    compiled = gradients()
+    monkeypatch.setattr(step, "Compiled", Autograd)
+    torch.testing.assert_close(gradients(), compiled, rtol=1e-3, atol=1e-3)
+    assert all(each.abs().max() > 0.01 for each in compiled)

@@ -46,6 +46,7 @@ benchmark: .venv-peers/installed
 	for name in tables threads aec startup solver training; do \
 		.venv-peers/bin/python benchmarks/$$name.py || exit; done
 	.venv-peers/bin/python benchmarks/solver.py --sizes
+	.venv-peers/bin/python benchmarks/training.py threads
 	for part in speed players variance coverage; do \
 		.venv-peers/bin/python benchmarks/evaluation.py $$part || exit; done
 	for part in agreement speed; do .venv-peers/bin/python benchmarks/review.py $$part || exit; done

@@ -1,6 +1,7 @@
 """Training's steps a second, learning included, or its time to a given exploitability.
 
-`speed` takes about five minutes, and `heads_up` and `standard` up to half an hour each.
+`threads` takes a minute, `speed` about five, and `heads_up` and `standard` up to half an hour each.
+`race` times `heads_up` against another installation, such as the last release, given its --python.
 """
 
 import json
@@ -9,18 +10,31 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import tyro
+from timing import rates
 
 import teenpatti_agents as ta
+import teenpatti_env as tp
+from teenpatti_agents.learners.distributed import Distributed
+from teenpatti_agents.learners.league import League
+from teenpatti_agents.learners.ranges.learner import RangeLearner
+from teenpatti_agents.learners.threads import use_threads
+from teenpatti_agents.learners.trainer import timed_update
+from teenpatti_agents.storage.runs import Progress
+from teenpatti_agents.training import Settings
 
 TARGETS = {"heads_up": 0.05, "standard": 0.5}
 MINUTES = (0.5, 1, 1.5, 2, 3, 4, 6, 8, 12)
 
 
-def train(folder: str, ranks: int, *flags: str) -> dict[str, Any]:
+def train(folder: str, ranks: int, *flags: str, python: str = sys.executable) -> dict[str, Any]:
     """Start or carry on with a run, and return its description."""
     launcher = []
     if ranks > 1:
@@ -29,7 +43,7 @@ def train(folder: str, ranks: int, *flags: str) -> dict[str, Any]:
         launcher = ["-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
         launcher += ["--master-addr=127.0.0.1", "--local-addr=127.0.0.1", f"--master-port={port}"]
     command = ["-m", "teenpatti_agents", "train", "--resume", "--no-evaluation", "--out", folder]
-    subprocess.run([sys.executable, *launcher, *command, *flags], check=True, capture_output=True)
+    subprocess.run([python, *launcher, *command, *flags], check=True, capture_output=True)
     description: dict[str, Any] = json.loads((Path(folder) / "agent.json").read_text())
     return description
 
@@ -56,6 +70,62 @@ def speed() -> None:
             print(f"self-play by {method}, {way}: {own:,.0f}, {ratios}", flush=True)
 
 
+def threads() -> None:
+    """Two runs of one seed take turns, so that they do the same work and meet the same noise."""
+
+    def some_updates(learner: RangeLearner, progress: Progress) -> int:
+        before = progress.steps
+        for _ in range(24):
+            timed_update(learner, progress)
+        return progress.steps - before
+
+    with ExitStack() as stack:
+        most = use_threads(stack, None, by_ranges=True)
+        for preset in TARGETS:
+            rules, jobs = tp.Rules.preset(preset), {}
+            settings = Settings().for_rules(rules)
+            for count in (1, most):
+                league = League(
+                    [ta.load(x, rules) for x in settings.opponents], settings.league_share
+                )
+                learner = RangeLearner(rules, settings, Distributed(), league, count)
+                jobs[count] = partial(some_updates, learner, Progress())
+            found = rates(jobs, rounds=15)
+            print(
+                f"{preset}: {found[1]:,.0f} steps a second on one thread, and {found[most]:,.0f}"
+                f" on {most}, {found[most] / found[1]:.2f} times",
+                flush=True,
+            )
+
+
+def race(other: str, seed: int) -> None:
+    seconds = []
+    for python in (sys.executable, other):
+        steps, taken = reaching(TARGETS["heads_up"], python, seed)
+        print(f"{python}: {taken:.1f} s, {steps:,.0f} steps", flush=True)
+        seconds.append(taken)
+    print(f"{seconds[0] / seconds[1]:.2f} times as long")
+
+
+def reaching(target: float, python: str, seed: int) -> tuple[float, float]:
+    """The steps and seconds at which `heads_up` first falls so low, between two measurements."""
+    flags = "--preset", "heads_up", "--seed", str(seed), "--exploitability-every", "0.1"
+    with tempfile.TemporaryDirectory() as folder:  # or compiling would be timed
+        train(folder, 1, *flags[:4], "--steps", "200000", python=python)
+    with tempfile.TemporaryDirectory() as folder:
+        for minutes in np.arange(1, 25) / 2:
+            curve = train(folder, 1, *flags, "--minutes", str(minutes), python=python)["curve"]
+            for one, later in pairwise(point for point in curve if "exploitability" in point):
+                if later["exploitability"] <= target:
+                    figures = np.log([later["exploitability"], one["exploitability"]])
+                    steps, seconds = (
+                        np.interp(np.log(target), figures, [later[name], one[name]])
+                        for name in ("steps", "seconds")
+                    )
+                    return float(steps), float(seconds)
+    raise SystemExit(f"{python} did not reach {target} in {minutes} minutes")
+
+
 def time_to_target(preset: str, seed: int) -> None:
     for way, ranks, threads in (("default", 1, ()), ("two ranks", 2, ("--threads", "1"))):
         flags = ("--preset", preset, "--seed", str(seed), *threads)
@@ -68,9 +138,18 @@ def time_to_target(preset: str, seed: int) -> None:
                     break
 
 
-def main(part: Literal["speed", "heads_up", "standard"] = "speed", /, seed: int = 0) -> None:
+def main(
+    part: Literal["speed", "threads", "race", "heads_up", "standard"] = "speed",
+    /,
+    seed: int = 0,
+    python: str = sys.executable,
+) -> None:
     if part == "speed":
         speed()
+    elif part == "threads":
+        threads()
+    elif part == "race":
+        race(python, seed)
     else:
         time_to_target(part, seed)
 

@@ -1,4 +1,4 @@
-"""Reviews and hints: agreement with the solver, whether the errors are honest, and the wait."""
+"""Reviews, hints and spots: agreement with the solver, how honest the errors are, and the wait."""
 
 import time
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.analysis import Beliefs, Coach
 from teenpatti_agents.analysis.rollouts import error, estimate
+from teenpatti_agents.analysis.spots import spot_by
 from teenpatti_agents.policies.tabular import Strategy
 from teenpatti_agents.solver import best_response
 from teenpatti_env.core.player import advice
@@ -71,17 +72,48 @@ def speed(count: int) -> None:
             advised = coach.advise(view)
             seconds.append(time.process_time() - started)
             errors.append(max(advised.errors.values()))
-        print(
-            f"{name:<10} median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s;"
-            f" the median hint's widest error is {np.median(errors):.2f} boots"
-        )
+        _report(name, seconds, errors)
 
 
-def main(part: Literal["agreement", "speed"], /, positions: int | None = None) -> None:
+def spots(count: int) -> None:
+    """Estimated spots beside exact ones, then the wait at each table."""
+    rules, covered = TABLES["heads_up"], []
+    agent = load("pretrained", rules)
+    response = best_response(agent, rules).agent
+    assert isinstance(response, Strategy)
+    exact, estimated = Coach(rules, agent, response), Coach(rules, agent, response)
+    estimated.exact = False
+    for view in islice((x for x in positions(rules, agent) if x.cards), count):
+        truths, hands = spot_by(exact, view).hands, spot_by(estimated, view).hands
+        for truth, hand in zip(truths, hands, strict=True):
+            for move in hand.values.keys() - {"pack"}:
+                covered.append(abs(hand.values[move] - truth.values[move]) <= hand.errors[move])
+    print(f"{len(covered)} estimates: {np.mean(covered):.1%} covered")
+    for name, rules in TABLES.items():
+        coach, seconds, errors = Coach(rules), [], []
+        coach.prepare()
+        for view in islice((x for x in positions(rules, coach.adviser) if x.cards), count):
+            started = time.process_time()
+            hands = spot_by(coach, view).hands
+            seconds.append(time.process_time() - started)
+            errors.append(sum(hand.share * max(hand.errors.values()) for hand in hands))
+        _report(name, seconds, errors)
+
+
+def _report(table: str, seconds: list[float], errors: list[float]) -> None:
+    print(
+        f"{table:<10} median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s;"
+        f" the median of the widest errors is {np.median(errors):.2f} boots"
+    )
+
+
+def main(part: Literal["agreement", "speed", "spots"], /, positions: int | None = None) -> None:
     if part == "agreement":
         agreement(positions or 100)
-    else:
+    elif part == "speed":
         speed(positions or 20)
+    else:
+        spots(positions or 10)
 
 
 if __name__ == "__main__":

@@ -58,12 +58,12 @@ class Advice:
     """How often sound play makes each move."""
     sound: tuple[str, ...]
     """The moves that it makes often, the likeliest first."""
-    sound_value: float
-    """The values' mean under those probabilities."""
-    sound_error: float
     gains: dict[str, float]
-    """How far each move's value is above that."""
+    """How far each move's value is above that of the likeliest sound one."""
     gain_errors: dict[str, float]
+    advantages: dict[str, float]
+    """How far it is above the values' mean under the probabilities."""
+    advantage_errors: dict[str, float]
     exploit: str | None
     """The best move, if against these rivals it is clearly better than every sound one."""
     bluffs: tuple[str, ...]
@@ -187,7 +187,7 @@ def advise(
 
 def _judged(view: tp.View, values: Values, probabilities: Doubles) -> dict[str, Any]:
     """The fields of `Advice` that follow from the values and from how often each move is sound."""
-    (*_, best_hand), legal = values.mean.clip(0, 1), list(view.legal)
+    best_hand, legal = values.mean[-1].clip(0, 1), list(view.legal)
     names = [action.name.lower() for action in legal]
     mean, covariance = values.mean[legal], values.covariance[np.ix_(legal, legal)]
     usual, best, each = probabilities[legal], int(mean.argmax()), np.eye(len(legal))
@@ -200,7 +200,8 @@ def _judged(view: tp.View, values: Values, probabilities: Doubles) -> dict[str, 
         return error((weights @ covariance * weights).sum(axis=-1))
 
     costs, cost_errors = mean[best] - mean, errors(each[best] - each)
-    exploits = (costs > cost_errors + TRIFLE)[usual >= OFTEN].all()
+    sound = [place for place in (-usual).argsort(kind="stable") if usual[place] >= OFTEN]
+    exploits = (costs > cost_errors + TRIFLE)[sound].all()
     prices = np.array([view.price(action) for action in legal])
     weak = view.seen[view.seat] & (best_hand < np.minimum(_WEAK, prices / (view.pot + prices)))
     return {
@@ -212,11 +213,11 @@ def _judged(view: tp.View, values: Values, probabilities: Doubles) -> dict[str, 
         "best_hand": float(best_hand),
         "best_hand_error": float(error(values.covariance[-1, -1])),
         "probabilities": by_name(usual),
-        "sound": tuple(names[at] for at in (-usual).argsort(kind="stable") if usual[at] >= OFTEN),
-        "sound_value": float(usual @ mean),
-        "sound_error": float(errors(usual)),
-        "gains": by_name(mean - usual @ mean),
-        "gain_errors": by_name(errors(each - usual)),
+        "sound": tuple(names[place] for place in sound),
+        "gains": by_name(mean - mean[sound[0]]),
+        "gain_errors": by_name(errors(each - each[sound[0]])),
+        "advantages": by_name(mean - usual @ mean),
+        "advantage_errors": by_name(errors(each - usual)),
         "exploit": names[best] if exploits else None,
         "bluffs": tuple(name for name in compress(names, weak) if name in ("chaal", "raise")),
         "pot": view.pot / view.rules.boot,

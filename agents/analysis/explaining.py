@@ -72,7 +72,8 @@ def _rivals(advice: Advice, names: Sequence[str]) -> str:
 
 
 def _exploit(advice: Advice, move: str, amount: Amount) -> str:
-    gist = f"Against these rivals only, {move} is worth {amount(advice.gains[move])} more"
+    gain = amount(advice.gains[move])
+    gist = f"Against these rivals only, {move} is worth {gain} more than {advice.sound[0]}"
     if move in advice.bluffs:
         return f"{gist}. It is a bluff: {_packing(advice, move)}."
     return f"{gist}: {_packing(advice, move)}." if move == "raise" else f"{gist}."

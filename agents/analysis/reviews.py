@@ -31,10 +31,10 @@ class ReviewedMove(Advice):
     """Against the best move."""
     cost_error: float
     gain: float
-    """Against sound play."""
+    """Against the likeliest sound move; 0 if this one is sound too."""
     gain_error: float
     mistake: bool
-    """Whether sound play seldom makes the move, and is clearly worth more."""
+    """Whether the move is not sound, and worth less than all that are, beyond its error."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class ReviewedHand:
     hand: int
     result: float
     par: float
-    """What sound play expects from the seat's first decision; the result, if it had none."""
+    """What sound play expects, with the seat's own sound moves; the result, if it had no move."""
     play: float
     """The sum of its moves' gains."""
     play_error: float
@@ -169,7 +169,9 @@ def _turns(replay: Replay, seat: int) -> Iterator[tuple[tp.View, tp.Action | Non
 def _decision(advice: Advice, view: tp.View, action: tp.Action) -> ReviewedMove:
     played = action.name.lower()
     cost, cost_error = advice.costs[played], advice.cost_errors[played]
-    gain, gain_error = advice.gains[played], advice.gain_errors[played]
+    sound = played in advice.sound
+    gain, gain_error = (0.0, 0.0) if sound else (advice.gains[played], advice.gain_errors[played])
+    below_all = all(advice.values[move] > advice.values[played] for move in advice.sound)
     return ReviewedMove(
         **vars(advice),
         hand=view.hand,
@@ -180,7 +182,7 @@ def _decision(advice: Advice, view: tp.View, action: tp.Action) -> ReviewedMove:
         cost_error=cost_error,
         gain=gain,
         gain_error=gain_error,
-        mistake=played not in advice.sound and -gain > gain_error + TRIFLE and cost > cost_error,
+        mistake=below_all and -gain > gain_error + TRIFLE and cost > cost_error,
     )
 
 
@@ -196,8 +198,11 @@ def _hand(
     if paid is not None:
         first, *later = moves
         expected = first.values[first.played] - paid
-        expected += sum(-move.cost if move.exact else move.gain for move in later)
-        luck_error = hypot(first.errors[first.played], *(move.gain_error for move in later))
+        expected += sum(
+            -move.cost if move.exact else move.advantages[move.played] for move in later
+        )
+        errors = (move.advantage_errors[move.played] for move in later)
+        luck_error = hypot(first.errors[first.played], *errors)
     play = fsum(move.gain for move in moves)
     return ReviewedHand(
         hand=number,

@@ -109,8 +109,8 @@ def _result_lines(review: Review) -> list[str]:
         [
             "  play",
             _amount(review.play, review.play_error),
-            f"what your moves added: mistakes {_amount(mistakes, 0)},"
-            f" the others {_amount(review.play - mistakes, 0)}",
+            f"what leaving sound play gained: mistakes {_amount(mistakes, 0)},"
+            f" the rest {_amount(review.play - mistakes, 0)}",
         ],
         ["  luck", _amount(review.luck, review.luck_error), "the cards, and the rivals' choices"],
     ]

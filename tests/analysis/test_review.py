@@ -68,8 +68,12 @@ def test_play_is_what_the_moves_gained_over_sound_play():
     assert found.expected == pytest.approx(found.par + found.play)
 
     kings = review(history([KINGS], "look pack pack", players=3))
-    assert kings.play == pytest.approx(kings.costliest()[0].gain, abs=0.1)
-    assert kings.par == pytest.approx(kings.decisions[0].sound_value - 1)
+    packed = kings.decisions[1]
+    assert kings.play == packed.gain == -packed.values[packed.sound[0]]
+
+    rivals = ["pretrained", "textbook", "odds"]
+    junk = history(["5s 3h 2c | As Ks 2d | Qs 8h 3c | 9d 7c 4h"], "look pack pack pack")
+    assert review(junk, 0, rivals, effort=0.1).play == 0
 
 
 def test_a_history_that_stops_at_the_seats_turn_gets_advice(capsys, here):

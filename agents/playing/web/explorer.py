@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from flask import Flask, request
 
 import teenpatti_env as tp
@@ -77,9 +78,7 @@ def explorer_routes(app: Flask, lobby: Lobby) -> None:
         own = agents.pop(view.seat)
         with working:
             found = spot_by(coach(view.rules, tuple(agents), own), view)
-        names, categories, _ = groups_of(view.rules, view.turn_up)
-        groups = [{"name": a, "category": b} for a, b in zip(names, categories, strict=True)]
-        return asdict(found) | {"groups": groups}
+        return asdict(found) | {"groups": _groups(view)}
 
 
 def _by_seat(line: Json, key: str, view: tp.View) -> list[Any]:
@@ -92,6 +91,13 @@ def _by_seat(line: Json, key: str, view: tp.View) -> list[Any]:
 def _agent(name: str, trusted: Sequence[str]) -> str | None:
     """Only a built-in or a `trusted` one: any other name could run code."""
     return name if name in trusted else agent_called(Path(name).name, trusted)
+
+
+def _groups(view: tp.View) -> list[Json]:
+    """`dealt` is a group's share of all hands."""
+    names, categories, edges = groups_of(view.rules, view.turn_up)
+    columns = zip(names, categories, np.diff(edges) / edges[-1], strict=True)
+    return [{"name": name, "category": kind, "dealt": dealt} for name, kind, dealt in columns]
 
 
 def _step(line: Json, move: tp.Move) -> Json:

@@ -90,24 +90,24 @@ export async function hint({ version, table }) {
 }
 
 function judgement(made, boot) {
-  const { played, gain, gain_error: error } = made;
-  const amount = `${number(Math.abs(chips(gain, boot)))}${margin(error, boot)}`;
-  const bluff = made.bluffs.includes(played);
+  const gain = chips(made.gain, boot);
+  const amount = `${number(Math.abs(gain))}${margin(made.gain_error, boot)}`;
+  const bluff = made.bluffs.includes(made.played);
+  if (made.sound.includes(made.played)) return el("span.gain", bluff ? "✓ a sound bluff" : "✓ sound");
   if (made.mistake) return el("span.loss", `${bluff ? "a bluff that " : ""}cost ${amount}`);
-  if (made.sound.includes(played)) return el("span.gain", bluff ? "✓ a sound bluff" : "✓ sound");
   const kind = bluff ? "a bluff" : "unusual";
-  if (gain > error && chips(gain, boot)) return el("span", `${kind}, and gains ${amount} against these rivals`);
-  return el("span", `${kind}, but no clear mistake`);
+  if (gain > 0 && made.gain > made.gain_error) return el("span.works", `${kind}, and worth ${amount} more against these rivals`);
+  return el("span.works", `${kind}, but no clear mistake (${signed(gain)}${margin(made.gain_error, boot)})`);
 }
 
 /** A move that was made or, with no `played`, the one at which a history stops. */
 function decision(made, { rules }, visit, place = "Pot") {
   const held = made.cards ?? Array(rules.cards).fill(null);
-  const title = made.played ? [el("b", `${capital(made.played)} `), judgement(made, rules.boot)] : el("b", "Your turn");
+  const title = made.played ? [el("b", `${capital(made.played)}: `), judgement(made, rules.boot)] : el("b", "Your turn");
   const facts = note(`${place} ${number(chips(made.pot, rules.boot))}`);
   const button = visit && el("button", { onclick: () => visit(made) }, "View");
   const why = el("details", el("summary", made.told.sound), reasons(made, rules.boot));
-  why.open = !made.sound.includes(made.played);
+  why.open = !made.played || made.mistake || made.played === made.exploit;
   return el(
     "li.decision",
     { "data-move": made.move },
@@ -121,7 +121,8 @@ function parts({ result, par, play, play_error, luck_error, decisions }, boot) {
   const shown = (boots) => chips(boots, boot) / boot;
   const amount = (boots) => signed(chips(boots, boot));
   const mistakes = decisions.reduce((sum, made) => sum + (made.mistake ? shown(made.gain) : 0), 0);
-  const split = mistakes ? `: mistakes ${amount(mistakes)}, other moves ${amount(shown(play) - mistakes)}` : "";
+  const others = shown(play) - mistakes;
+  const split = mistakes && chips(others, boot) ? `: mistakes ${amount(mistakes)}, the rest ${amount(others)}` : "";
   const row = (name, boots, error, meaning) => [
     el("span", name),
     el("b", amount(boots), el("small", margin(error, boot))),
@@ -131,7 +132,7 @@ function parts({ result, par, play, play_error, luck_error, decisions }, boot) {
     ".parts",
     row("Result", result, 0, "the sum of these three"),
     row("Par", par, 0, "what sound play expects from your seat"),
-    row("Play", play, play_error, `what your moves added to that${split}`),
+    row("Play", play, play_error, `what leaving sound play gained or cost you${split}`),
     row("Luck", result - shown(par) - shown(play), luck_error, "the cards, and your rivals' choices"),
   );
 }
@@ -170,7 +171,7 @@ export function mark(moves) {
   const at = (move) => made.find((item) => Number(item.dataset.move) === move);
   const current = at(moves) ?? at(moves - 1);
   for (const item of made) item.classList.toggle("current", item === current);
-  if (current) $("coach").scrollTop = moves ? current.offsetTop : 0;
+  if (current) $("coach").scrollTop = moves ? current.offsetTop : 0; // the result, before any move
 }
 
 export async function costliest(hands, table, open) {

@@ -108,7 +108,7 @@ function betting(line, { names, states, agents, seat, pot, past, onward }) {
     const attributes = { onclick, "data-action": action, "aria-disabled": !written };
     return el(loser === null ? "button" : "button.outcome", attributes, el("b", capital(action)), el("span", written ? detail : "ends it"), el("small"));
   };
-  const seated = new Set(agents).size > 1 && note(names.map((name, at) => `${name} plays as ${agents[at]}`).join("; ") + ".");
+  const seated = new Set(agents).size > 1 && note(`Played as: ${names.map((name, at) => `${name} (${agents[at]})`).join(", ")}.`);
   return el(
     "section.sheet",
     { id: "line" },

@@ -43,21 +43,28 @@ export function chart(spot, { names, rules }) {
         return el(name === held ? ".held" : "", { title: capital(name), onclick, "data-place": place }, content(name));
       }),
     );
+  // Against the deck's own shares, so that a seat that has told nothing has a level strip.
   const strip = ([holder, shares]) => {
-    const most = Math.max(...Object.values(shares));
-    const about = { role: "img", "aria-label": `${names[holder]}'s range`, "--colour": colour(holder) };
-    return [note(names[holder]), columns("range", about, (name) => el("i", { "--part": (shares[name] ?? 0) / most }))];
+    const odds = new Map(groups.map(({ name, dealt }) => [name, (shares[name] ?? 0) / dealt]));
+    const most = Math.max(...odds.values());
+    const about = { role: "img", "aria-label": `The range of ${names[holder]}`, "--colour": colour(holder) };
+    return [note(names[holder]), columns("range", about, (name) => el("i", { "--part": odds.get(name) / most }))];
   };
+  const moves = Object.keys(hands[0].values);
+  const key = moves.map((move) => el("span", el("i", { "data-action": move }), `${capital(move)} ${percent(overall(spot, move))}`));
   const about = { role: "img", "aria-label": "How often each move is made, from the weakest hand to the best" };
-  const picture = el(
-    "section.sheet.picture",
-    el("h2", blind ? `How ${names[seat]} plays, blind` : `How ${names[seat]} plays each hand`),
-    el(".key", Object.keys(hands[0].values).map((move) => el("span", el("i", { "data-action": move }), `${capital(move)} ${percent(overall(spot, move))}`))),
+  const plays = el(
+    "section.sheet",
+    el("h2", `${names[seat]}, ${blind ? "blind" : "from the weakest hand to the best"}`),
+    el(".key", key),
     blind
       ? el(".whole", about, segments(hands[0]))
-      : columns("plays", about, (name) => byName.has(name) && segments(byName.get(name))),
-    !blind && axis(groups),
-    el("h3", "What each seat holds, going by its bets"),
+      : [columns("plays", about, (name) => byName.has(name) && segments(byName.get(name))), axis(groups)],
+  );
+  const strips = el(
+    "section.sheet",
+    el("h2", "Ranges"),
+    note("The taller the bar, the better those hands fit that seat's betting."),
     holders.flatMap(strip),
     axis(groups),
   );
@@ -66,13 +73,13 @@ export function chart(spot, { names, rules }) {
     const { name } = groups[place];
     const hand = blind ? hands[0] : byName.get(name);
     picker.selectedIndex = place;
-    for (const column of picture.querySelectorAll("[data-place]")) {
+    for (const column of [plays, strips].flatMap((each) => [...each.querySelectorAll("[data-place]")])) {
       column.classList.toggle("chosen", Number(column.dataset.place) === place);
     }
     const holding = holders.map(([holder, shares]) => `${names[holder]} ${share(shares[name] ?? 0)}`);
-    const own = name === held ? "Your hand is one of these. " : "";
+    const own = name === held ? "Your hand is among these. " : "";
     figures.replaceChildren(
-      note(`${own}Held by ${holding.join(", ")}.`),
+      note(`${own}Their share of each range: ${holding.join(", ")}.`),
       ...(blind ? [el("b", "Blind, all hands play alike")] : []),
       hand ? values(hand, rules.boot) : note(`${names[seat]} cannot hold these here.`),
     );
@@ -82,5 +89,6 @@ export function chart(spot, { names, rules }) {
   choose(place < 0 ? groups.length >> 1 : place);
 
   const meaning = note(`${MEANING} ${spot.assumes}`);
-  return [picture, el("section.sheet.figures", el("h2", "What the moves are worth"), picker, figures, doubt(spot), meaning)];
+  const worth = el("section.sheet.figures", el("h2", "What the moves are worth"), picker, figures, doubt(spot), meaning);
+  return [plays, worth, strips];
 }

@@ -237,7 +237,7 @@ def test_a_history_is_opened_and_stepped_through_and_agents_are_watched(table, t
     page.click("#close-replay")
     (tmp_path / "home.toml").write_text(HOME_GAME)
     page.set_input_files("#file", tmp_path / "home.toml")
-    expect(page.locator("#coach")).to_contain_text("leaves out this seat's cards")
+    expect(page.locator("#coach")).to_contain_text("leaves out your cards")
 
     page.click("#close-replay")
     page.click("#watch")

@@ -57,6 +57,7 @@ function draw(line, node) {
   $("progress").textContent = "Explorer";
   describeRules(node.rules);
   $("explorer").replaceChildren(choices(line, node), betting(line, node), spot);
+  $("line").firstChild.scrollTop = $("line").firstChild.scrollHeight; // the latest moves
   ($(focused) ?? $("onward-moves")).focus({ preventScroll: true });
 }
 

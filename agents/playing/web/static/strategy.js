@@ -4,6 +4,7 @@ import { MEANING, doubt, note, percent, values } from "./advice.js";
 import { capital, colour, el } from "./dom.js";
 
 const WIDE = 6; // columns under which a category's name lies flat
+const CATEGORIES_TOLD = 3;
 
 /** How often each move is made, over all that the seat holds. */
 export const overall = ({ hands }, move) => hands.reduce((sum, hand) => sum + hand.share * hand.probabilities[move], 0);
@@ -23,6 +24,14 @@ function axis(groups) {
   const name = ({ category, columns }) =>
     el(columns < WIDE ? ".narrow" : "", { "--part": columns }, el("span", category));
   return el(".axis", runs.map(name));
+}
+
+/** The likeliest categories of a range, in words. */
+function mostly(groups, shares) {
+  const sums = new Map();
+  for (const { name, category } of groups) sums.set(category, (sums.get(category) ?? 0) + (shares[name] ?? 0));
+  const likeliest = [...sums].sort((a, b) => b[1] - a[1]).slice(0, CATEGORIES_TOLD);
+  return likeliest.map(([category, part]) => `${category} ${percent(part)}`).join(", ");
 }
 
 export function chart(spot, { names, rules }) {
@@ -48,7 +57,8 @@ export function chart(spot, { names, rules }) {
     const odds = new Map(groups.map(({ name, dealt }) => [name, (shares[name] ?? 0) / dealt]));
     const most = Math.max(...odds.values());
     const about = { role: "img", "aria-label": `The range of ${names[holder]}`, "--colour": colour(holder) };
-    return [note(names[holder]), columns("range", about, (name) => el("i", { "--part": odds.get(name) / most }))];
+    const title = el("p.note", el("b", names[holder]), `: ${mostly(groups, shares)}`);
+    return [title, columns("range", about, (name) => el("i", { "--part": odds.get(name) / most }))];
   };
   const moves = Object.keys(hands[0].values);
   const key = moves.map((move) => el("span", el("i", { "data-action": move }), `${capital(move)} ${percent(overall(spot, move))}`));
@@ -76,7 +86,7 @@ export function chart(spot, { names, rules }) {
     for (const column of [plays, strips].flatMap((each) => [...each.querySelectorAll("[data-place]")])) {
       column.classList.toggle("chosen", Number(column.dataset.place) === place);
     }
-    const holding = holders.map(([holder, shares]) => `${names[holder]} ${share(shares[name] ?? 0)}`);
+    const holding = holders.map(([holder, shares]) => `${share(shares[name] ?? 0)} for ${names[holder]}`);
     const own = name === held ? "Your hand is among these. " : "";
     figures.replaceChildren(
       note(`${own}Their share of each range: ${holding.join(", ")}.`),

@@ -40,7 +40,7 @@ class Settings:
     device: str = "cpu"
     """cpu, cuda, cuda:N, or auto for a GPU if there is one. Ranks count on from GPU N."""
     threads: int | None = None
-    """By default a thread a core: up to 16 in ranges, where no result depends on it, else 4."""
+    """By default a thread a core: up to 8 in ranges, where no result depends on it, else 4."""
     opponents: tuple[str, ...] = tuple(BASELINES)
     """The agents to train against; in selfplay, besides itself and its past versions."""
     table_sizes: tuple[int, ...] = ()

@@ -11,7 +11,7 @@ from teenpatti_env.core.threads import share
 
 Job = Callable[[], None]
 
-MOST_THREADS = 16  # about as many as an update has jobs
+MOST_THREADS = 8  # about as many as an update has parts; more would only wait for the GIL
 
 
 def use_threads(stack: ExitStack, threads: int | None, by_ranges: bool = False) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from teenpatti_env import OBSERVATION_SIZE
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.compiled import (
+    OBSERVATION,
     TABLE,
     Table,
     entry_point,
@@ -17,12 +18,13 @@ from teenpatti_env.compiled import (
     to_act,
 )
 
-from .buckets import Buckets, softmax
+from .buckets import NEVER, Buckets, softmax
 from .expand import MOST_CHILDREN, ON_POLICY, Expansion, Level, expand
 from .hands import BUCKETS, KNOTS
 from .networks import Networks, forward
 from .nodes import NODE, Node
 from .sampling import Exploration
+from .scripts import NO_SCRIPT, play_script
 from .vectors import aligned, put, total
 
 LEARNER = 0  # in a seating: the agent whose decisions are valued
@@ -49,7 +51,10 @@ class Room(NamedTuple):
 
     policy: Any
     observation: Any
+    fields: Any
+    """The same, as records."""
     masks: Any
+    weights: Any
     rows: Any
     seats: Any
     decides: Any
@@ -62,10 +67,13 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, nodes: int) -> "Room":
         children = 2, MOST_CHILDREN * nodes + 1  # a move that is not drawn needs a table too
+        observation = np.empty((nodes, OBSERVATION_SIZE), np.float32)
         return cls(
             aligned((nodes, ACTIONS, BUCKETS)),
-            np.empty((nodes, OBSERVATION_SIZE), np.float32),
+            observation,
+            observation.view(OBSERVATION)[:, 0],
             np.empty((nodes, ACTIONS), np.int8),
+            np.empty((nodes, ACTIONS), np.float32),
             np.empty(nodes, np.int64),
             np.empty(nodes, np.int64),
             np.empty(nodes, bool),
@@ -83,6 +91,8 @@ class Trees(NamedTuple):
     moves: Any
     widths: Any
     """These three have a row for each tree. The last is for counting its nodes in a level."""
+    scripts: Any
+    """By agent: its `script_of`, if it plays the cards that it was dealt."""
     key: np.uint64
     """What their random numbers follow from."""
     edges: Any
@@ -104,7 +114,7 @@ def grow(
     room: Room,
     values: Any,
 ) -> tuple[int, int, int, int]:
-    """Expand this level, and the next ones while they fit and only `networks` must be asked.
+    """Expand this level, and the next ones while they fit and only networks and scripts act.
 
     The others' answers are in `room.policy`. A walk takes just one level. Returns which half of the
     room has the children, how many they are, and the numbers of `edges` and `decided` so far.
@@ -113,6 +123,7 @@ def grow(
     while True:
         count = len(nodes)
         _ask(tables, nodes, trees.seating, networks, room, values)
+        _ask_scripts(nodes, trees, room)
         if sampling.budget:
             _keep_to_budget(nodes, trees, sampling)
         decisions = _mark(nodes, trees, sampling.decide_above, room, decided - first)
@@ -130,7 +141,8 @@ def grow(
         fits &= decided + count < min(len(trees.decisions), first + len(trees.observed))
         goes_on = fits and count > 0 and not usual.keep_above
         for row in range(count):
-            goes_on &= networks.depths[trees.seating[nodes[row].tree, to_act(tables[row])]] > 0
+            agent = trees.seating[nodes[row].tree, to_act(tables[row])]
+            goes_on &= networks.depths[agent] > 0 or trees.scripts[agent] != NO_SCRIPT
         if not goes_on:
             return half, count, edges, decided
         half = 1 - half
@@ -161,6 +173,20 @@ def _ask(
             for action in range(ACTIONS):
                 put(policy[action], 0)
             softmax(logits, tables[row].legal, seen, policy)
+
+
+@inlined
+def _ask_scripts(nodes: Sequence[Node], trees: Trees, room: Room) -> None:
+    """Fill in the policy where a script is to act: the same for every bucket."""
+    for row, node in enumerate(nodes):
+        script = trees.scripts[trees.seating[node.tree, room.seats[row]]]
+        if script != NO_SCRIPT:
+            end, weights = row + 1, room.weights[row]
+            weights[:] = 0
+            play_script(script, room.fields[row:end], room.masks[row:end], room.weights[row:end])
+            whole = weights.sum()
+            for action, legal in enumerate(room.masks[row]):
+                put(room.policy[row, action], weights[action] / whole + legal * np.exp(NEVER))
 
 
 @inlined

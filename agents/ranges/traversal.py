@@ -40,6 +40,7 @@ from .levels import Room, Sampling, Trees, grow
 from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
 from .policy import Line, Nodes, after, as_dealt, by_hand
+from .scripts import NO_SCRIPT, script_of
 from .tree import Root
 from .vectors import aligned
 
@@ -85,7 +86,8 @@ class Forest(NamedTuple):
     roots: Roots
     agents: Agents
     networks: Networks
-    """The agents that compiled code asks."""
+    scripts: Rows
+    """These two have the agents that compiled code asks."""
     first: Records
     """The roots' nodes."""
     likely: Floats
@@ -158,7 +160,8 @@ class Traversal:
         first = self._first_nodes(roots, agents)
         likely = self._likely(first, roots.tables)
         keys = rng.integers(1 << 64, size=len(first), dtype=np.uint64)
-        return Forest(roots, agents, Networks.of(networks), first, likely, keys, rng)
+        scripts = np.array([NO_SCRIPT if self._has_range(x) else script_of(x) for x in agents])
+        return Forest(roots, agents, Networks.of(networks), scripts, first, likely, keys, rng)
 
     def play_part(
         self,
@@ -185,7 +188,14 @@ class Traversal:
                 values = networks.room(len(room.rows))
             self._ask_others(forest, part, tables, nodes, room.policy[: len(nodes)])
             own = Trees(
-                seating, moves, widths, key, memory.edges, memory.decisions, memory.observed
+                seating,
+                moves,
+                widths,
+                forest.scripts,
+                key,
+                memory.edges,
+                memory.decisions,
+                memory.observed,
             )
             half, children, edges, decided = grow(
                 tables, nodes, edges, decided, own, networks, sampling, self.buckets, room, values
@@ -231,9 +241,10 @@ class Traversal:
     def _ask_others(
         self, forest: Forest, part: slice, tables: Records, nodes: Records, policy: Floats
     ) -> None:
-        """Fill in `policy`, `(nodes, ACTIONS, BUCKETS)`, where no network of the forest's acts."""
+        """Fill in `policy`, `(nodes, ACTIONS, BUCKETS)`, where compiled code cannot."""
         acting = forest.roots.seating[part][nodes["tree"], tables["seat"]]
-        others = [each for each in sorted({*acting.tolist()}) if not forest.networks.depths[each]]
+        compiled = (forest.networks.depths > 0) | (forest.scripts != NO_SCRIPT)
+        others = [each for each in sorted({*acting.tolist()}) if not compiled[each]]
         if not others:
             return
         start, policy[:] = forest.roots.start, 0

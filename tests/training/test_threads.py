@@ -2,6 +2,7 @@
 
 import multiprocessing
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import torch
 
 import teenpatti_env as tp
 from teenpatti_agents import load
+from teenpatti_agents.baselines import BASELINES
 from teenpatti_agents.learners.attacker import learn_to_attack
 from teenpatti_agents.learners.distributed import Distributed
 from teenpatti_agents.learners.league import League
@@ -22,6 +24,7 @@ from teenpatti_agents.ranges.traversal import Traversal
 from teenpatti_agents.training import Settings, train
 
 from .helpers import quick, same_state
+from .test_ranges import in_trees
 
 SMALL = tp.Rules(players=3, pot_limit=16)
 
@@ -110,6 +113,20 @@ def test_a_forked_child_trains_on_with_threads_of_its_own(used):
     learning.update(1, 0)
     np.testing.assert_equal(weights, learning.agent().tensors())
     assert threads > 1
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_baseline_plays_in_compiled_code_as_it_does_when_python_asks_it(name):
+    hero, rules = load("pretrained"), tp.Rules()
+    compiled, asked = (
+        in_trees(rules, hero, rival, 20, np.random.default_rng(0))
+        for rival in (load(name), SimpleNamespace(probabilities=load(name).probabilities))
+    )
+    # The two round differently, and one flipped draw would renumber the later nodes.
+    assert compiled.edges["action"][20:200].tolist() == asked.edges["action"][20:200].tolist()
+    assert compiled.edges["weight"][20:200] == pytest.approx(
+        asked.edges["weight"][20:200], 1e-3, 1e-6
+    )
 
 
 def test_a_failure_in_another_thread_reaches_the_caller():

@@ -20,6 +20,7 @@ from ...ranges.hands import KNOTS
 from ...ranges.levels import Sampling
 from ...ranges.openings import Openings
 from ...ranges.sampling import Exploration
+from ...ranges.scripts import NO_SCRIPT, script_of
 from ...ranges.traversal import Roots, Traversal
 from ...ranges.tree import Root
 from ..distributed import Distributed
@@ -174,8 +175,9 @@ class RangeLearner(SelfPlay):
         deal = self.dealer.deal(league, rng)
         agents: list[tp.Agent] = [self.latest(), *league.members]
         # Agents that Python must ask are kept to the first part, and so to the caller's thread.
-        compiled = np.array([is_bucketed(each, self.traversal.buckets) for each in agents])
-        deal, parts = self.dealer.in_parts(deal, np.any(~compiled[deal.seating], axis=1))
+        buckets = self.traversal.buckets
+        slow = np.array([not is_bucketed(x, buckets) and script_of(x) == NO_SCRIPT for x in agents])
+        deal, parts = self.dealer.in_parts(deal, np.any(slow[deal.seating], axis=1))
         seating = deal.seating
         if self.exploiter:
             seating = deal.with_exploiter(len(agents), settings.exploiter_share, rng)

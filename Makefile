@@ -43,7 +43,7 @@ test-wheel:
 	PYTHON=$(PYTHON) bash .ci/installs
 
 benchmark: .venv-peers/installed
-	for name in tables threads aec startup solver training; do \
+	for name in tables jax_game threads aec startup solver training; do \
 		.venv-peers/bin/python benchmarks/$$name.py || exit; done
 	.venv-peers/bin/python benchmarks/solver.py --sizes
 	.venv-peers/bin/python benchmarks/training.py threads

@@ -1,4 +1,4 @@
-"""Self-play by an actor-critic in JAX, with all of the training inside one `jit` and `scan`."""
+"""Self-play by an actor-critic in JAX, with the game and all learning inside one `jit`."""
 
 # ruff: noqa: E402
 
@@ -11,6 +11,9 @@ import tyro
 
 import teenpatti_agents
 import teenpatti_env as tp
+from teenpatti_agents.policies.network import Network
+from teenpatti_agents.storage.agents import save_agent
+from teenpatti_agents.storage.runs import new_folder
 from teenpatti_env.checks import require
 
 require("optax", "jax")
@@ -20,7 +23,7 @@ import optax
 
 from teenpatti_env.adapters.jax import JaxTables, Turn
 
-TABLES, STEPS = 256, 32
+RULES, TABLES, STEPS = tp.Rules(), 256, 32
 WIDTHS = (tp.OBSERVATION_SIZE, 64, 64, len(tp.Action) + 1)  # the last output is the value
 REWARD_SCALE, ENTROPY = 0.1, 0.02
 
@@ -67,7 +70,7 @@ def loss(weights: Weights, turn: Turn, actions: Any, rewards: Any, ended: Any) -
 
 @partial(jax.jit, static_argnames="updates")
 def train(key: jax.Array, updates: int) -> Weights:
-    tables, optimiser = JaxTables(TABLES), optax.adam(3e-3)
+    tables, optimiser = JaxTables(TABLES, RULES), optax.adam(3e-3)
     dealing, playing, *keys = jax.random.split(key, len(WIDTHS) + 1)
     weights = [
         (jax.random.normal(key, shape) / shape[0] ** 0.5, jnp.zeros(shape[1]))
@@ -86,24 +89,20 @@ def train(key: jax.Array, updates: int) -> Weights:
     return weights
 
 
-class Agent:
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-
-    def probabilities(self, observation: Any, action_mask: Any) -> Any:
-        # Padded to a power of two, since JAX compiles again for every new shape.
-        count = len(observation)
-        spare = [(0, (1 << (count - 1).bit_length()) - count), (0, 0)]
-        logs, _ = jax.jit(network)(
-            self.weights, *(np.pad(x, spare) for x in (observation, action_mask))
-        )
-        return np.exp(np.asarray(logs)[:count])
+def as_agent(weights: Weights) -> Network:
+    """The same layers without the value, played by NumPy."""
+    *hidden, (weight, bias) = jax.tree.map(np.asarray, weights)
+    return Network(np.arange(tp.OBSERVATION_SIZE), [*hidden, (weight[:, :-1], bias[:-1])])
 
 
 def main(quick: bool = False, seed: int = 0) -> None:
-    """Train, then play random opponents. `--quick` trains briefly."""
-    agent = Agent(train(jax.random.key(seed), updates=40 if quick else 400))
-    print(teenpatti_agents.evaluate(agent, "random", deals=1000 if quick else 10_000, seed=seed))
+    """Train, save, then play random opponents. `--quick` trains briefly."""
+    agent = as_agent(train(jax.random.key(seed), updates=40 if quick else 400))
+    folder = new_folder("jax")
+    save_agent(folder, agent, RULES)
+    print(f"Saved. Next: teenpatti evaluate {folder}, or teenpatti exploit {folder}")
+    deals = 1000 if quick else 10_000
+    print(teenpatti_agents.evaluate(agent, "random", RULES, deals=deals, seed=seed))
 
 
 if __name__ == "__main__":

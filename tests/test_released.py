@@ -24,7 +24,8 @@ RELEASED = json.loads(LIST.read_text())
 PACKAGES = [
     "teenpatti_env",
     *(f"teenpatti_env.{name}" for name in ("compiled", "history", "rendering", "text")),
-    *(f"teenpatti_env.adapters.{name}" for name in ("jax", "openspiel", "sb3", "textarena")),
+    *(f"teenpatti_env.adapters.{name}" for name in ("jax", "openspiel", "pgx", "sb3")),
+    "teenpatti_env.adapters.textarena",
     "teenpatti_agents",
     *(f"teenpatti_agents.{name}" for name in ("analysis", "cli", "evaluation", "language")),
     *(f"teenpatti_agents.{name}" for name in ("algorithms", "population", "solver", "training")),

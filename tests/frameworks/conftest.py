@@ -18,6 +18,16 @@ def pytest_itemcollected(item):
         item.add_marker("slow")
 
 
+@pytest.fixture
+def unoptimised():
+    """XLA compiles sooner like this."""
+    import jax
+
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)
+
+
 class Ledger:
     """The chips that single-seat learners really won, read from the tables and not from rewards."""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from teenpatti_agents.cli import main
 from teenpatti_env.checks import MissingExtra
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -23,7 +24,7 @@ NEEDS = {
     "rllib_selfplay": ("ray.rllib", "rllib"),
 }
 TRAIN_NOTHING = {"language_model", "real_table", "search_player"}
-RUN_ELSEWHERE = {"rllib_selfplay", "grpo", "own_learner", *TRAIN_NOTHING}
+RUN_ELSEWHERE = {"jax_selfplay", "rllib_selfplay", "grpo", "own_learner", *TRAIN_NOTHING}
 
 
 @pytest.mark.slow
@@ -44,6 +45,18 @@ def test_the_own_learner_becomes_hard_to_exploit(monkeypatch, capsys):
     assert float(after) < float(before) / 4
 
 
+@pytest.mark.slow
+def test_the_jax_example_saves_an_agent_that_the_commands_take(here, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["jax_selfplay", "--quick"])
+    runpy.run_path(str(EXAMPLES / "jax_selfplay.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert float(re.search(r"mean=([-.\d]+)", printed)[1]) > 10
+    folder = re.search(r"teenpatti exploit (\S+)", printed)[1]
+    assert main(["evaluate", folder, "--against", "random", "--deals", "100"]) == 0
+    small = ["--players", "2", "--pot-limit", "6"]  # where it is exact, and quick
+    assert main(["exploit", folder, *small]) == 0
+
+
 @pytest.mark.parametrize("name", NEEDS)
 def test_an_example_without_its_framework_names_the_extra(name, monkeypatch):
     module, extra = NEEDS[name]
@@ -59,6 +72,7 @@ def test_an_example_without_its_framework_names_the_extra(name, monkeypatch):
         ("rllib", "ray.rllib", "rllib"),
         ("openspiel", "pyspiel", "openspiel"),
         ("jax", "jax", "jax"),
+        ("pgx", "pgx", "jax"),
         ("textarena", "textarena", "textarena"),
     ],
 )

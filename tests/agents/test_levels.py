@@ -22,11 +22,14 @@ DATA = Path(__file__).parents[1] / "data"
 @pytest.mark.parametrize(
     ("preset", "hands"), [("standard", 30_000), pytest.param("match", 2000, marks=pytest.mark.slow)]
 )
-def test_each_level_wins_at_a_table_of_a_weaker_one(preset, hands, seats):
-    rules = tp.Rules.preset(preset, players=seats)
+def test_each_level_wins_at_a_table_of_a_weaker_one_and_more_in_all(preset, hands, seats):
+    rules, totals = tp.Rules.preset(preset, players=seats), dict.fromkeys(LEVELS, 0.0)
     for weaker, stronger in combinations(LEVELS, 2):
         result = ta.evaluate(stronger, weaker, rules, deals=hands // seats, control_variates="off")
         assert result.low > 0, (stronger, weaker)
+        totals[stronger] += result.mean
+        totals[weaker] -= result.mean
+    assert sorted(LEVELS, key=totals.get) == list(LEVELS)
 
 
 @pytest.mark.parametrize("name", ["easy", "medium"])

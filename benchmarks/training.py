@@ -1,7 +1,8 @@
 """Training's steps a second, learning included, or its time to a given exploitability.
 
 `threads` takes a minute, `speed` about five, and `heads_up` and `standard` up to half an hour each.
-`race` times `heads_up` against another installation, such as the last release, given its --python.
+`race` takes ten, and times `heads_up` against the installation, such as the last release, whose
+interpreter is given as --python.
 """
 
 import json

@@ -17,6 +17,7 @@ class Purpose(IntEnum):
     POSITIONS = 4
     POPULATION = 5
     WALK = 6
+    SOLVING = 7
 
 
 def stream(seed: int, purpose: Purpose, *path: int) -> np.random.SeedSequence:

@@ -107,8 +107,7 @@ class Attack:
                 self.abandoned.set()  # so that Ctrl-C does not wait for the threads' work
 
     def _response(self, learns: bool, walks: bool) -> Network | WalkedResponse:
-        target = self.target
-        network = target if is_bucketed(target) else load_agent(shipped.GENERAL, "pretrained")
+        network = self._start()
         # The least walk and the least play first, so that compiling takes none of the time.
         self.report(0, "starting")
         self._play(self.walker.respond(network, walk.Limit(seconds=0))[0].agent, 2, 0, seconds=0)
@@ -126,6 +125,13 @@ class Attack:
                 return walked
             self.notes.append("The walk did not help here, so the response is the learnt one.")
         return response
+
+    def _start(self) -> Network:
+        """The target, or else a network with its buckets, if it has any."""
+        general: Network = load_agent(shipped.GENERAL, "pretrained")
+        if not is_bucketed(target := self.target):
+            return general
+        return target if isinstance(target, Network) else replace(general, bounds=target.bounds)
 
     def _learn(self, start: Network, share: float) -> Iterator[Network]:
         """The attacker after a quarter, a half and all of its share of the time."""

@@ -109,7 +109,7 @@ class Walker:
             value = float(np.mean([batch.earned for batch in batches]))
             return Walk(WalkedResponse(network, keys, strengths, chosen), value, nodes), nodes
 
-        return _deepen(walk, len(seats), limit, self._abandoned)
+        return deepen(walk, len(seats), limit, self._abandoned)
 
     def leaks(self, response: tp.Agent, limit: Limit, count: int = 5) -> list[Leak]:
         """The target's costliest decisions, with the response in each other seat in turn."""
@@ -125,7 +125,7 @@ class Walker:
             leaks = [leak for some, _ in found for leak in some]
             return sorted(leaks, key=lambda leak: -leak.cost)[:count], sum(n for _, n in found)
 
-        return _deepen(walk, len(pairs), limit, self._abandoned)[-1]
+        return deepen(walk, len(pairs), limit, self._abandoned)[-1]
 
     def _traverse(
         self,
@@ -161,7 +161,7 @@ class Walker:
         return costliest(each, describe, self._rules, count)
 
 
-def _deepen(
+def deepen(
     walk: Callable[[float, Watch], tuple[T, int]], trees: int, limit: Limit, abandoned: Event
 ) -> list[T]:
     """Walk at falling thresholds. There is always one walk, whatever the limit."""

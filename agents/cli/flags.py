@@ -12,6 +12,7 @@ import tyro
 from tyro.constructors import ConstructorRegistry, PrimitiveConstructorSpec, PrimitiveTypeInfo
 
 import teenpatti_env as tp
+from teenpatti_env.history.recorded import located
 from teenpatti_env.rules import FIELDS, PRESETS, resolve
 
 from ..loading import import_object, is_import, real_name
@@ -25,7 +26,7 @@ else:
     Preset = Literal[tuple(PRESETS)]
 
 _SWITCHES = [name for name in FIELDS if isinstance(getattr(tp.Rules(), name), bool)]
-_AGENTS = ("agent", "agents", "against", "adviser")  # the flags that name agents
+_AGENTS = ("agent", "agents", "against", "adviser", "ranges")  # the flags that name agents
 _READERS = ConstructorRegistry()
 
 
@@ -103,6 +104,19 @@ def load_history(file: Path, variant: str | None) -> tp.History:
     if variant not in (None, history.rules.variant):
         raise ValueError(f"{file} was played with variant={history.rules.variant}")
     return history
+
+
+def load_spot(file: Path, variant: str | None) -> tuple[tp.History, tp.View]:
+    """A history that stops at a decision, and what the seat to act sees there."""
+    history = load_history(file, variant)
+    with located(str(file)):
+        game = history.replay()
+        if game.hands_ended >= len(history.hands):
+            raise ValueError(
+                f"hand {len(history.hands)} has ended, and a spot is a decision still to be made:"
+                " take out the moves from that decision on, and any result"
+            )
+    return history, game.view(game.seat)
 
 
 def _field(flag: str) -> str:

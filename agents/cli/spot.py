@@ -6,7 +6,6 @@ from pathlib import Path
 
 import tyro
 
-from teenpatti_env.history.recorded import located
 from teenpatti_env.text.phrases import seat_names
 from teenpatti_env.writing import write_atomically
 
@@ -15,7 +14,7 @@ from ..analysis.text import spot_lines
 from ..playing.terminal import say, use_utf8
 from ..storage.files import csv_bytes, write_json
 from ..storage.outputs import check_writable
-from .flags import load_history, parse
+from .flags import load_spot, parse
 
 
 @dataclass(kw_only=True)
@@ -46,16 +45,8 @@ class Flags:
 def main(arguments: Sequence[str]) -> None:
     flags = parse("spot", Flags, arguments)
     use_utf8()
-    history = load_history(flags.file, flags.variant)
-    with located(str(flags.file)):
-        game = history.replay()
-        if game.hands_ended >= len(history.hands):
-            raise ValueError(
-                f"hand {len(history.hands)} has ended, and a spot is a decision still to be made:"
-                " take out the moves from that decision on, and any result"
-            )
+    history, view = load_spot(flags.file, flags.variant)
     check_writable(flags.csv, flags.json)
-    view = game.view(game.seat)
     found = spot(flags.agent, view, flags.against or None, effort=flags.effort, seed=flags.seed)
     if flags.json:
         header = {"format": "teenpatti spot", "version": 1, "rules": asdict(history.rules)}

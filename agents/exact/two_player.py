@@ -33,16 +33,16 @@ _BRANCHES = 24  # about: enough to share out among threads, and few enough to le
 
 
 def unsolvable(rules: tp.Rules) -> str | None:
-    """Why the solver does not cover these rules, if it does not."""
+    """Why the exact method does not cover these rules, if it does not."""
     variant = VARIANTS[rules.variant]
     if rules.players != 2:
-        return f"the solver needs players=2, not {rules.players}"
+        return f"the exact method needs players=2, not {rules.players}"
     if rules.hands != 1:
-        return f"the solver covers one hand, not hands={rules.hands}"
+        return f"the exact method covers one hand, not hands={rules.hands}"
     if rules.suits_break_ties:
-        return "the solver does not cover suits_break_ties, under which suits are not alike"
+        return "the exact method does not cover suits_break_ties, under which suits are not alike"
     if variant.turn_up or variant.cards != 3:
-        return f"the solver does not cover variant {rules.variant}, which changes the deal"
+        return f"the exact method does not cover variant {rules.variant}, which changes the deal"
     return None
 
 
@@ -79,7 +79,7 @@ class TwoPlayerGame(TabularGame):
     """An information set is one of the `exact_classes`, or all of them while blind."""
 
     def __init__(self, root: Root, tables: float, threads: int | None = None) -> None:
-        """Refuses a game that the solver does not cover, or whose `tables` would not fit."""
+        """Refuses a game that the exact method does not cover, or whose `tables` would not fit."""
         if reason := unsolvable(root.rules):
             raise ValueError(reason)
         if threads is not None:
@@ -100,7 +100,7 @@ class TwoPlayerGame(TabularGame):
         self._layout = Layout(self._start, branch, self._outcomes(np.ones(len(hands), np.float32)))
         meeting = hands.share * self.ranges[0] @ self._outcomes(self.ranges[1]).sum(axis=0)
         self._deals = float(meeting) if root.ranges else 1.0  # the share of them that gets here
-        threads = threads or (_cores() if self._table_size > 100_000 else 1)
+        threads = threads or (min(cores(), 8) if self._table_size > 100_000 else 1)
         self._scratch = [Scratch.make(depth + 2, len(self.hands)) for _ in range(threads)]
 
     def expected_value(self, seat: int, own: Floats, opponent: Floats) -> float:
@@ -170,7 +170,7 @@ class TwoPlayerGame(TabularGame):
                 hardly = reach[self.tree.seat[node]] < _HARDLY
                 probabilities[:, hardly] = np.eye(CHOICES)[:, [tp.Action.CHAAL]]
             rows = slice(first_row[node], first_row[node] + self.width[node])
-            steps[rows] = _rounded(probabilities.T, steps.dtype)
+            steps[rows] = rounded(probabilities.T, steps.dtype)
         nodes, hands = self._keys()
         assert len(np.unique(nodes)) == len(self), "observations must tell the nodes apart"
         return Strategy(nodes, first_row, hands, steps, name)
@@ -228,7 +228,7 @@ def _branch_roots(tree: Tree) -> tuple[Rows, int]:
     return np.append(0, roots[np.argsort(-size[roots], kind="stable")]), int(height[0])
 
 
-def _rounded(probabilities: Floats, dtype: np.dtype[Any]) -> Steps:
+def rounded(probabilities: Floats, dtype: np.dtype[Any]) -> Steps:
     """Rows of probabilities in whole steps that still add up to one. Zero stays zero."""
     steps = np.empty(probabilities.shape, np.int64)
     _round(np.ascontiguousarray(probabilities, np.float32), np.iinfo(dtype).max, steps)
@@ -247,6 +247,6 @@ def _round(probabilities: Any, whole: int, steps: Any) -> None:
         steps[row, likeliest] += left
 
 
-def _cores() -> int:
+def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, 8)
+    return usable or 1

@@ -90,6 +90,8 @@ class Beliefs:
         self.likelihood: dict[int, Doubles] = {}
         """Of each telling rival's moves, with each of `classes.hands`, up to a factor."""
         self._stood_in: dict[int, tuple[Nodes, Doubles]] = {}  # by place, with logs by hand
+        self.decisions: list[Nodes] = []
+        """Those that the moves were made at."""
         self.unexplained = self._read(table)
         """The places in `view.history` of rivals' moves that their agents would never make."""
 
@@ -180,7 +182,7 @@ class Beliefs:
             if place in early:  # no agent decides on one, and it tells nothing of the cards
                 table.look(0, seat)
                 continue
-            node = self._node(table, place)
+            self.decisions.append(node := self._node(table, place))
             if seat not in self.agents:
                 likely = 1.0
             elif seat in self._known or not table.columns.betting.seen[0, seat]:

@@ -14,10 +14,12 @@ from teenpatti_env.cards import DECK
 from teenpatti_env.compiled import Records, Table, entry_point, inlined, to_act
 
 from ..policies.network import BUCKETS_A_SPAN, SHARES, Network, between, bounds_of
+from ..policies.sampled import SampledStrategy
 from .hands import BUCKETS, KNOTS, Classes, Hands, bucket_classes
 from .vectors import Vector, aligned, larger, put, vector
 
 NEVER = np.float32(-30)  # a logit, below the largest
+_FAINT = 1e-20  # where no weight is positive, the actions are equally likely
 
 _SPANS, _STEPS = divmod(np.arange(BUCKETS), BUCKETS_A_SPAN)
 _AT_KNOT = np.eye(KNOTS, dtype=np.float32)
@@ -75,9 +77,11 @@ def _count_pairs(hands: Hands, bucket: Rows, pairs: Doubles, ties: Doubles) -> N
     ties += itself
 
 
-def is_bucketed(agent: object, buckets: Buckets | None = None) -> TypeGuard[Network]:
+def is_bucketed(
+    agent: object, buckets: Buckets | None = None
+) -> TypeGuard[Network | SampledStrategy]:
     """Whether it answers for all these buckets at once; by default, for either kind."""
-    if not isinstance(agent, Network):
+    if not isinstance(agent, Network | SampledStrategy):
         return False
     bounds = buckets.bounds if buckets else bounds_of(KNOTS, agent.even_buckets)
     return agent.bounds.tobytes() == bounds.tobytes()
@@ -109,7 +113,7 @@ def spread(knots: Any, seen: int) -> Vector:
 @inlined
 def softmax(logits: Any, legal: int, seen: int, probabilities: Any) -> None:
     """From `(ACTIONS, KNOTS)` to `(ACTIONS, BUCKETS)`, for the actions whose bits are `legal`."""
-    top, whole = vector(-np.inf), vector(0)
+    top = vector(-np.inf)
     for action in range(ACTIONS):
         if legal >> action & 1:
             put(probabilities[action], spread(logits[action], seen))
@@ -117,10 +121,19 @@ def softmax(logits: Any, legal: int, seen: int, probabilities: Any) -> None:
     for action in range(ACTIONS):
         if legal >> action & 1:
             put(probabilities[action], _exp(larger(probabilities[action] - top, NEVER)))
-            whole += probabilities[action]
+    in_proportion(probabilities, legal)
+
+
+@inlined
+def in_proportion(weights: Any, legal: int) -> None:
+    """Turn `(ACTIONS, BUCKETS)` into probabilities, by the legal actions' positive weights."""
+    whole = vector(0)
     for action in range(ACTIONS):
-        if legal >> action & 1:
-            put(probabilities[action], probabilities[action] / whole)
+        put(weights[action], larger(weights[action], _FAINT) if legal >> action & 1 else vector(0))
+        whole += weights[action]
+    scale = 1 / whole
+    for action in range(ACTIONS):
+        put(weights[action], scale * weights[action])
 
 
 @inlined

@@ -76,6 +76,8 @@ def expand_row(
     )
     seat, children = to_act(table), 0
     own = seat == node.hero
+    # Only these seats' beliefs can change, and the rest are copied only to a child that is kept.
+    moved = 1 << seat | (table.betting.asker != NOBODY) << (table.betting.asker & 7)
     edge.decision = out.next_decision if decides else NOBODY
     if decides:
         _start_decision(decision, table, node, policy)
@@ -87,10 +89,11 @@ def expand_row(
         if not table.legal >> action & 1 or _hero_is_out(table, node.hero, outcome):
             continue
         after, child, chosen = out.tables[children], out.nodes[children], policy[action]
+        _copy_beliefs(table, node, child, moved)
         probability, weight = _play(table, node, outcome, chosen, buckets, after, child)
         out.moves[node.tree] += 1
         loses_ties = seat if action == Action.SHOW and table.rules.caller_loses else NOBODY
-        baseline = at_a_show(after, child, buckets, loses_ties)
+        baseline = at_a_show(after, node, child, moved, buckets, loses_ties)
         price = (after.hand.pot - table.hand.pot) / table.rules.boot
         if decides:
             put(decision.values[action], weight * baseline - price)
@@ -113,6 +116,7 @@ def expand_row(
             draw -= 1
             if exploration.unilateral and hero_deviates(table, node, chosen, probability, draw):
                 child.explorer = NOBODY
+            _copy_beliefs(table, node, child, ~moved)
             if table.betting.seen[seat] and not own:
                 block(after, child, buckets, seat)
             child.edge, child.kept = out.next_edge + children, kept
@@ -141,6 +145,13 @@ def _start_decision(decision: Decision, table: Table, node: Node, policy: Any) -
 
 
 @inlined
+def _copy_beliefs(table: Table, node: Node, child: Node, which: int) -> None:
+    for seat in seats(table):
+        if which >> seat & 1:
+            copy(child.beliefs[seat], node.beliefs[seat])
+
+
+@inlined
 def _hero_is_out(table: Table, hero: int, outcome: int) -> bool:
     """Such an outcome is worth nothing, and needs no table."""
     if outcome == Action.ACCEPT:
@@ -165,8 +176,6 @@ def _play(
     copy(after, table)
     child.tree, child.hero, child.explorer = node.tree, node.hero, node.explorer
     child.plays_out = node.plays_out
-    for other in seats(table):
-        copy(child.beliefs[other], node.beliefs[other])
     seat = to_act(table)
     before, belief = node.beliefs[seat], child.beliefs[seat]
     probability = narrow(belief, probabilities) if table.betting.seen[seat] else probabilities[0]

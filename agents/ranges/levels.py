@@ -8,6 +8,7 @@ import numpy as np
 from teenpatti_env import OBSERVATION_SIZE
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.compiled import (
+    NOBODY,
     OBSERVATION,
     TABLE,
     Table,
@@ -18,7 +19,9 @@ from teenpatti_env.compiled import (
     to_act,
 )
 
-from .buckets import NEVER, Buckets, softmax
+from ..policies.abstraction import LEVELS, SLOT_OF, summarise
+from ..policies.sampled import SampledStrategy, finest
+from .buckets import NEVER, Buckets, in_proportion, softmax
 from .expand import MOST_CHILDREN, ON_POLICY, Expansion, Level, expand
 from .hands import BUCKETS, KNOTS
 from .networks import Networks, forward
@@ -53,6 +56,7 @@ class Room(NamedTuple):
     observation: Any
     fields: Any
     """The same, as records."""
+    keys: Any
     masks: Any
     weights: Any
     rows: Any
@@ -72,6 +76,7 @@ class Room(NamedTuple):
             aligned((nodes, ACTIONS, BUCKETS)),
             observation,
             observation.view(OBSERVATION)[:, 0],
+            np.empty(LEVELS, np.uint64),
             np.empty((nodes, ACTIONS), np.int8),
             np.empty((nodes, ACTIONS), np.float32),
             np.empty(nodes, np.int64),
@@ -84,6 +89,22 @@ class Room(NamedTuple):
         )
 
 
+class Lookup(NamedTuple):
+    """One sampled solution among the agents, so that attacking it is as quick as a network."""
+
+    agent: int
+    keys: Any
+    table: Any
+    by_place: bool
+
+    @classmethod
+    def of(cls, agents: Sequence[object]) -> "Lookup":
+        for number, each in enumerate(agents):
+            if isinstance(each, SampledStrategy) and not each.from_spot:
+                return cls(number, each.keys, each.table, each.by_place)
+        return cls(NOBODY, np.zeros(0, np.uint64), np.zeros((0, 0, 0), np.uint8), False)
+
+
 class Trees(NamedTuple):
     """Those that grow together."""
 
@@ -93,6 +114,8 @@ class Trees(NamedTuple):
     """These three have a row for each tree. The last is for counting its nodes in a level."""
     scripts: Any
     """By agent: its `script_of`, if it plays the cards that it was dealt."""
+    compiled: Any
+    """By agent: whether it can be asked from here."""
     key: np.uint64
     """What their random numbers follow from."""
     edges: Any
@@ -109,12 +132,13 @@ def grow(
     decided: int,
     trees: Trees,
     networks: Networks,
+    lookup: Lookup,
     sampling: Sampling,
     buckets: Buckets,
     room: Room,
     values: Any,
 ) -> tuple[int, int, int, int]:
-    """Expand this level, and the next ones while they fit and only networks and scripts act.
+    """Expand this level, and the next ones while they fit and only compiled agents act.
 
     The others' answers are in `room.policy`. A walk takes just one level. Returns which half of the
     room has the children, how many they are, and the numbers of `edges` and `decided` so far.
@@ -124,6 +148,9 @@ def grow(
         count = len(nodes)
         _ask(tables, nodes, trees.seating, networks, room, values)
         _ask_scripts(nodes, trees, room)
+        for row in range(count):
+            if trees.seating[nodes[row].tree, room.seats[row]] == lookup.agent:
+                _look_up(lookup, tables[row].legal, room, row)
         if sampling.budget:
             _keep_to_budget(nodes, trees, sampling)
         decisions = _mark(nodes, trees, sampling.decide_above, room, decided - first)
@@ -141,8 +168,7 @@ def grow(
         fits &= decided + count < min(len(trees.decisions), first + len(trees.observed))
         goes_on = fits and count > 0 and not usual.keep_above
         for row in range(count):
-            agent = trees.seating[nodes[row].tree, to_act(tables[row])]
-            goes_on &= networks.depths[agent] > 0 or trees.scripts[agent] != NO_SCRIPT
+            goes_on &= trees.compiled[trees.seating[nodes[row].tree, to_act(tables[row])]]
         if not goes_on:
             return half, count, edges, decided
         half = 1 - half
@@ -170,8 +196,6 @@ def _ask(
         for place, row in enumerate(room.rows[:count]):
             logits = values[depth, place, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
             policy, seen = room.policy[row], tables[row].betting.seen[room.seats[row]]
-            for action in range(ACTIONS):
-                put(policy[action], 0)
             softmax(logits, tables[row].legal, seen, policy)
 
 
@@ -187,6 +211,16 @@ def _ask_scripts(nodes: Sequence[Node], trees: Trees, room: Room) -> None:
             whole = weights.sum()
             for action, legal in enumerate(room.masks[row]):
                 put(room.policy[row, action], weights[action] / whole + legal * np.exp(NEVER))
+
+
+@inlined
+def _look_up(lookup: Lookup, legal: int, room: Room, row: int) -> None:
+    summarise(room.fields[row], legal, lookup.by_place, room.keys)
+    steps, policy = lookup.table[finest(lookup.keys, room.keys)], room.policy[row]
+    for action in range(ACTIONS):
+        for bucket in range(BUCKETS):
+            policy[action, bucket] = steps[SLOT_OF[action], bucket]
+    in_proportion(policy, legal)
 
 
 @inlined

@@ -140,8 +140,13 @@ def beats(belief: Belief, buckets: Buckets, tie: float, place: float = 0.5) -> V
 
 
 @inlined
-def at_a_show(table: Table, node: Node, buckets: Buckets, loses_ties: int) -> Vector:
-    """The boots that the hero would take if all showed now. One seat may lose its ties."""
+def at_a_show(
+    table: Table, node: Node, child: Node, moved: int, buckets: Buckets, loses_ties: int
+) -> Vector:
+    """The boots that the hero would take if all showed now. One seat may lose its ties.
+
+    The seats whose bits are in `moved` have their beliefs in `child`.
+    """
     hand, covered, boots = table.hand, table.betting.covered, vector(0)
     most = covered[node.hero] if hand.status[node.hero] == ALL_IN else hand.pot
     settled = most if hand.status[node.hero] == PACKED else 0
@@ -153,7 +158,8 @@ def at_a_show(table: Table, node: Node, buckets: Buckets, loses_ties: int) -> Ve
             for seat in seats(table):
                 if seat != node.hero and can_win(table, seat, top):
                     tie = 0.0 if loses_ties == node.hero else 1.0 if loses_ties == seat else place
-                    layer *= beats(node.beliefs[seat], buckets, tie, place)
+                    belief = child.beliefs[seat] if moved >> seat & 1 else node.beliefs[seat]
+                    layer *= beats(belief, buckets, tie, place)
             boots += layer
         settled = top
     return boots

@@ -17,6 +17,7 @@ from teenpatti_env.core.recall import Recall, recalls
 from teenpatti_env.core.view import in_turn, latest_asker
 
 from ..policies.network import Network, bucket_of
+from ..policies.sampled import SampledStrategy
 from .hands import Hands
 
 Line = tuple[tp.Move, ...]
@@ -92,9 +93,9 @@ def _ask(agent: tp.Agent, nodes: Nodes, rows: Rows, tables: Records, places: Row
     return ask(agent, observation, mask)
 
 
-def reads_no_cards(agent: tp.Agent) -> TypeGuard[Network]:
-    """Whether it is a network whose layers answer for every hand at once."""
-    return type(agent) is Network and agent.is_public
+def reads_no_cards(agent: object) -> TypeGuard[Network | SampledStrategy]:
+    """Whether it knows a hand only by its bucket, and answers for them all at once."""
+    return type(agent) is SampledStrategy or (type(agent) is Network and agent.is_public)
 
 
 def tells_suits_apart(agent: object, rules: tp.Rules) -> bool:

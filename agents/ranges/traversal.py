@@ -28,18 +28,17 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
-from teenpatti_env.arrays import Floats, Masks, Rows
+from teenpatti_env.arrays import Bools, Floats, Masks, Rows
 from teenpatti_env.compiled import NOBODY, TABLE, Records, Table, columns, observe_at
-from teenpatti_env.rules import MAX_PLAYERS
 
-from ..policies.network import bucket_of
+from ..policies.network import Network, bucket_of
 from .buckets import NEVER, Buckets, from_logits, is_bucketed
 from .expand import ASKER_WINS, MOST_CHILDREN, backup
-from .hands import BUCKETS, EXAMPLES, KNOTS, Hands, exact_classes
-from .levels import Room, Sampling, Trees, grow
+from .hands import BUCKETS, EXAMPLES, KNOTS, Hands
+from .levels import Lookup, Room, Sampling, Trees, grow
 from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
-from .policy import Line, Nodes, after, as_dealt, by_hand
+from .policy import Line, Nodes, after, as_dealt, by_hand, reads_no_cards
 from .scripts import NO_SCRIPT, script_of
 from .tree import Root
 from .vectors import aligned
@@ -87,7 +86,9 @@ class Forest(NamedTuple):
     agents: Agents
     networks: Networks
     scripts: Rows
-    """These two have the agents that compiled code asks."""
+    lookup: Lookup
+    compiled: Bools
+    """By agent: whether it is in one of those three, which compiled code asks."""
     first: Records
     """The roots' nodes."""
     likely: Floats
@@ -153,15 +154,19 @@ class Traversal:
 
     def plant(self, roots: Roots, agents: Agents, rng: np.random.Generator) -> Forest:
         seated = np.bincount(roots.seating.ravel(), minlength=len(agents))
-        networks = [
+        bucketed = [
             each if seats and is_bucketed(each, self.buckets) else None
             for each, seats in zip(agents, seated, strict=True)
         ]
+        networks = Networks.of([each if isinstance(each, Network) else None for each in bucketed])
         first = self._first_nodes(roots, agents)
         likely = self._likely(first, roots.tables)
         keys = rng.integers(1 << 64, size=len(first), dtype=np.uint64)
         scripts = np.array([NO_SCRIPT if self._has_range(x) else script_of(x) for x in agents])
-        return Forest(roots, agents, Networks.of(networks), scripts, first, likely, keys, rng)
+        lookup = Lookup.of(bucketed)
+        compiled = (networks.depths > 0) | (scripts != NO_SCRIPT)
+        compiled |= np.arange(len(agents)) == lookup.agent
+        return Forest(roots, agents, networks, scripts, lookup, compiled, first, likely, keys, rng)
 
     def play_part(
         self,
@@ -192,13 +197,24 @@ class Traversal:
                 moves,
                 widths,
                 forest.scripts,
+                forest.compiled,
                 key,
                 memory.edges,
                 memory.decisions,
                 memory.observed,
             )
             half, children, edges, decided = grow(
-                tables, nodes, edges, decided, own, networks, sampling, self.buckets, room, values
+                tables,
+                nodes,
+                edges,
+                decided,
+                own,
+                networks,
+                forest.lookup,
+                sampling,
+                self.buckets,
+                room,
+                values,
             )
             observed.append(read(memory.observed[: decided - before]))
             if children:
@@ -226,10 +242,7 @@ class Traversal:
         nodes["explorer"] = tables["key"] % tables["rules"]["players"].astype(np.uint64)
         held = np.eye(BUCKETS)[bucket_of(columns(tables, Table).hand.percentile, buckets.bounds)]
         ranged = np.array([self._has_range(each) for each in agents])
-        ranges = np.tile(share, (MAX_PLAYERS, 1))
-        for seat, likelihood in (roots.start.ranges or {}).items():
-            bucket = bucket_of(exact_classes(roots.start.rules).hands.percentile, buckets.bounds)
-            ranges[seat] = np.bincount(bucket, likelihood, BUCKETS) / likelihood.sum()
+        ranges = roots.start.by_bucket(buckets)
         nodes["beliefs"]["range"] = np.where(ranged[roots.seating, None], ranges, held)
         compare_all(nodes, tables, buckets)
         return nodes
@@ -243,8 +256,7 @@ class Traversal:
     ) -> None:
         """Fill in `policy`, `(nodes, ACTIONS, BUCKETS)`, where compiled code cannot."""
         acting = forest.roots.seating[part][nodes["tree"], tables["seat"]]
-        compiled = (forest.networks.depths > 0) | (forest.scripts != NO_SCRIPT)
-        others = [each for each in sorted({*acting.tolist()}) if not compiled[each]]
+        others = [each for each in sorted({*acting.tolist()}) if not forest.compiled[each]]
         if not others:
             return
         start, policy[:] = forest.roots.start, 0
@@ -255,15 +267,15 @@ class Traversal:
                 trees = nodes["tree"] + (part.start or 0)
                 question = Question(asked, trees, *observe_at(tables, np.arange(len(tables))))
                 agent.answer(question, rows, policy)
+            elif is_bucketed(agent, self.buckets):
+                policy[rows] = agent.by_bucket(*observe_at(tables, rows)[1:])
             elif self._examples is None:
                 logits = np.log(as_dealt(agent, asked, rows) + np.exp(NEVER))
                 from_logits(logits[:, :, None].repeat(KNOTS, axis=2), tables, rows, policy)
             else:
                 matters = nodes["priority"][rows].sum(axis=1) >= self.sampling.decide_above
                 for some, times in ((rows[matters], _AVERAGED), (rows[~matters], 1)):
-                    policy[some] = _by_example(
-                        agent, asked, some, self._examples, times, forest.rng
-                    )
+                    policy[some] = by_example(agent, asked, some, self._examples, times, forest.rng)
 
     def _likely(self, nodes: Records, tables: Records) -> Floats:
         """How likely each hero is to hold each bucket, given what the others are known to hold."""
@@ -288,7 +300,7 @@ def line_to(edges: Records, edge: int, start: Line = ()) -> Line:
     return start
 
 
-def _by_example(
+def by_example(
     agent: tp.Agent,
     nodes: Nodes,
     rows: Rows,
@@ -297,6 +309,10 @@ def _by_example(
     rng: np.random.Generator,
 ) -> Floats:
     """The mean answer for a hand from each of so many equal parts of a bucket."""
+    if reads_no_cards(agent):  # it is as quick to answer for them all
+        own = np.eye(len(agent.bounds) + 1, dtype="f")[bucket_of(examples.percentile, agent.bounds)]
+        mean: Floats = agent.by_bucket(*observe_at(nodes.tables, rows)[1:]) @ own.mean(axis=1).T
+        return mean
     picks = ((np.arange(times) + rng.random((len(rows), 1))) / times * EXAMPLES).astype(np.int64)
     seen = nodes.tables["betting"]["seen"][rows, nodes.tables["seat"][rows]] != 0
     answers = np.empty((len(rows), ACTIONS, BUCKETS), np.float32)

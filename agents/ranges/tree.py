@@ -12,9 +12,14 @@ from numpy.typing import NDArray
 
 import teenpatti_env as tp
 from teenpatti_env.arrays import Bools, Doubles, Floats, Masks, Rows
+from teenpatti_env.cards import parse_cards
 from teenpatti_env.compiled import PACKED, TABLE, Records, Table, columns
+from teenpatti_env.rules import MAX_PLAYERS
 
+from ..policies.network import bucket_of
 from ..policies.tabular import ASKER_LOSES, CHOICES
+from .buckets import Buckets
+from .hands import BUCKETS, Hands, exact_classes
 from .policy import Line, after
 
 ENDS, ILLEGAL = -1, -2  # in place of a child
@@ -25,18 +30,35 @@ class Root(NamedTuple):
     """Where a tree starts: by default at the deal."""
 
     rules: tp.Rules
-    line: Line = ()
+    view: tp.View | None = None
     ranges: Mapping[int, Doubles] | None = None
-    """For any seats that have looked: how likely the line is with each hand of `exact_classes`."""
+    """For any seats that have looked: how likely the line is with each of the `hands`."""
     for_chips: bool = False
     """Whether endings pay boots, even under `reward="win"`."""
 
+    @property
+    def line(self) -> Line:
+        return self.view.history if self.view else ()
+
+    @property
+    def hands(self) -> Hands:
+        turned = parse_cards((self.view and self.view.turn_up) or "")
+        return exact_classes(self.rules, *turned).hands
+
     def table(self) -> tp.Tables:
+        if self.view:
+            return tp.Tables.from_view(self.view, 1, seed=0, autoreset=False, public=True)
         table = tp.Tables(1, self.rules, seed=0, autoreset=False)
         table.restart()
-        for seat, action, _, loser in self.line:
-            _take_branches(table, np.array([action if loser in (None, seat) else ASKER_LOSES]))
         return table
+
+    def by_bucket(self, buckets: Buckets) -> Floats:
+        """`(MAX_PLAYERS, BUCKETS)`: every seat's range."""
+        ranges = np.tile(buckets.share, (MAX_PLAYERS, 1))
+        for seat, likelihood in (self.ranges or {}).items():
+            bucket = bucket_of(self.hands.percentile, buckets.bounds)
+            ranges[seat] = np.bincount(bucket, likelihood, BUCKETS) / likelihood.sum()
+        return ranges
 
 
 class Tree(NamedTuple):

@@ -50,7 +50,8 @@ def padded(record: type) -> np.dtype[np.void]:
     formats, offsets = zip(*(dtype.fields or {}).values(), strict=True)
     layout: Any = {"names": dtype.names, "formats": formats, "offsets": offsets}
     size = dtype.itemsize + -dtype.itemsize % _CACHE_LINE
-    return np.dtype(layout | {"itemsize": size}, align=True)
+    whole: np.dtype[np.void] = np.dtype(layout | {"itemsize": size}, align=True)
+    return whole
 
 
 class _VectorType(types.Type):  # type: ignore[misc]

@@ -1,7 +1,15 @@
-"""Solving a table, and exact best responses."""
+"""Solving any table, and exact best responses wherever the deals can be listed.
 
-from ..exact.cfr import Solution, solve
+solving.py    `solve`, which picks one of the two methods
+subgame.py    what is solved: from the deal or a spot, with any locks
+cfr.py        the exact method, for two players
+mccfr.py      the sampled method; descent.py and regrets.py are its kernels
+solution.py   the result, and how exploitable it is
+"""
+
 from ..exact.response import Response, best_response, exact_value, exploitability, why_not_exact
+from .solution import Solution
+from .solving import solve
 
 __all__ = [
     "Response",

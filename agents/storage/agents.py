@@ -10,17 +10,19 @@ from teenpatti_env.rules import resolve
 from ..adaptive.networks import Adaptation
 from ..policies.experience import Experience
 from ..policies.network import Network
+from ..policies.sampled import SampledStrategy
 from ..policies.tabular import Solved, Strategy, TabularPlayer
 from ..policies.walked import WalkedResponse
 from .files import read_json, read_tensors, unreadable, write_json, write_tensors
 from .folders import DESCRIPTION, WEIGHTS
 
 FORMAT, VERSION = "teenpatti agent", 4
-Storable = Network | WalkedResponse | Strategy | TabularPlayer
+Storable = Network | WalkedResponse | Strategy | TabularPlayer | SampledStrategy
 _KINDS: dict[str, type[Storable | Adaptation]] = {
     "adaptive player": Adaptation,
     "network": Network,
     "patched network": WalkedResponse,
+    "sampled strategy": SampledStrategy,
     "strategy": Strategy,
     "tabular player": TabularPlayer,
 }

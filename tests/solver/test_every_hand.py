@@ -178,7 +178,7 @@ def test_rollouts_give_a_policy_its_recall_of_the_moves_that_they_make():
 def test_a_tree_from_a_later_root_and_its_ranges_gives_the_value_in_the_whole_game(game):
     rules = tp.Rules(players=2, ranks=4, pot_limit=24)
     agent, view = ta.load("pretrained", rules), view_after(rules, "look raise")
-    rest = game(Root(rules, view.history, Beliefs(view, agent).likelihood), True)
+    rest = game(Root(rules, view, Beliefs(view, agent).likelihood), True)
     whole = Coach(rules, agent).advise(view)
     won = rest.best_response(view.seat, rest.table_of(agent)) + view.paid[view.seat] / rules.boot
     assert won == pytest.approx(whole.values[whole.best], abs=1e-3)
@@ -188,7 +188,7 @@ def test_a_tree_from_a_later_root_and_its_ranges_gives_the_value_in_the_whole_ga
 def test_sampled_trees_from_a_later_root_and_its_ranges_give_the_exact_value():
     rules, rng = tp.Rules.preset("heads_up"), np.random.default_rng(0)
     agent, view = ta.load("pretrained", rules), view_after(rules, "look raise")
-    root = Root(rules, view.history, Beliefs(view, agent).likelihood)
+    root = Root(rules, view, Beliefs(view, agent).likelihood)
     exact, tables = TwoPlayerGame(root, 1), root.table().take(np.zeros(2000, int)).records
     table, traversal = (
         exact.table_of(agent),

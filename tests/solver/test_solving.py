@@ -8,8 +8,8 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.cli import main
-from teenpatti_agents.exact import cfr, two_player
-from teenpatti_agents.solver import solve
+from teenpatti_agents.exact import two_player
+from teenpatti_agents.solver import solve, solving
 from teenpatti_agents.storage.files import read_tensors, write_tensors
 
 SMALL = tp.Rules(players=2, pot_limit=12, ranks=5)
@@ -17,15 +17,15 @@ FLAGS = ["--pot-limit", "12", "--ranks", "5"]
 
 
 def test_an_interrupted_solve_carries_on_to_an_equally_good_solution(tmp_path):
-    def interrupt(status):
-        if status.iterations == 20:
+    def interrupt(share, note):
+        if note.startswith("iteration 20 "):
             os.kill(os.getpid(), signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt, match="carries on"):
         solve(SMALL, 0.001, tmp_path, report=interrupt)
     seen = []
-    solution = solve(SMALL, 0.001, tmp_path, report=lambda status: seen.append(status.iterations))
-    assert seen[0] == 21
+    solution = solve(SMALL, 0.001, tmp_path, report=lambda share, note: seen.append(note))
+    assert seen[0].startswith("iteration 21 ")
     assert solution.exploitability <= 0.001
 
 
@@ -45,13 +45,22 @@ def test_a_folder_with_another_game_is_left_alone(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--players", "3"], "players=2"),
-        (["--hands", "2"], "one hand"),
-        (["--suits-break-ties"], "suits_break_ties"),
-        (["--variant", "joker"], "joker"),
-        (["--variant", "best_of_four"], "best_of_four"),
-        (["--pot-limit", "65536"], "memory"),
-        (["--pot-limit", "65536", "--stake-limit", "1", "--ranks", "2"], "moves"),
+        (["--target", "0.1", "--players", "3"], "players=2"),
+        (["--target", "0.1", "--hands", "2"], "one hand"),
+        (["--target", "0.1", "--suits-break-ties"], "suits_break_ties"),
+        (["--target", "0.1", "--variant", "joker"], "joker"),
+        (["--target", "0.1", "--variant", "best_of_four"], "best_of_four"),
+        (["--target", "0.1", "--pot-limit", "65536"], "memory"),
+        (["--target", "1", "--pot-limit", "65536", "--stake-limit", "1", "--ranks", "2"], "moves"),
+        (["--minutes", "0"], "minutes"),
+        (["--minutes", "nan"], "minutes"),
+        (["--seed", "-1"], "seed"),
+        (["--lock", "tight"], "as in 1=tight"),
+        (["--lock", "2=tight"], "a locked seat"),
+        (["--lock", "1=nobody"], "no agent 'nobody'"),
+        (["--lock", "1=tight", "--lock", "1=odds"], "twice"),
+        (["--lock", "0=tight", "1=odds"], "nothing to solve"),
+        (["--ranges", "tight"], "needs --from"),
         (["--target", "0"], "target"),
         (["--target", "nan"], "target"),
         (["--resume"], "nothing to resume"),
@@ -67,7 +76,7 @@ def test_what_cannot_be_solved_is_refused_in_one_line(flags, cause, tmp_path, ca
 def test_a_game_that_will_not_fit_is_refused(monkeypatch):
     monkeypatch.setattr(two_player, "free_memory", lambda: 1e9)
     with pytest.raises(ValueError, match=r"32,306 decision nodes.*1\.0 GB is free"):
-        solve(tp.Rules(players=2, pot_limit=64))
+        solve(tp.Rules(players=2, pot_limit=64), 0.001)
 
 
 def test_a_solution_and_its_best_response_are_agents_like_any_other(tmp_path, monkeypatch):
@@ -102,7 +111,7 @@ def saved(folder):
 
 
 def test_resuming_remembers_the_target_and_compact_until_others_are_given(tmp_path):
-    def interrupt(status):
+    def interrupt(share, note):
         os.kill(os.getpid(), signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
@@ -118,8 +127,8 @@ def test_resuming_remembers_the_target_and_compact_until_others_are_given(tmp_pa
 
 def test_resuming_a_checkpoint_without_options_takes_its_solutions(tmp_path):
     solve(SMALL, 0.05, tmp_path, compact=True)
-    tables, header = read_tensors(tmp_path / cfr.CHECKPOINT, cfr.FORMAT, cfr.VERSION)
+    tables, header = read_tensors(tmp_path / solving.CHECKPOINT, solving.FORMAT, solving.VERSION)
     del header["options"]
-    write_tensors(tmp_path / cfr.CHECKPOINT, tables, header)
+    write_tensors(tmp_path / solving.CHECKPOINT, tables, header)
     assert main(["solve", "--resume", "--out", str(tmp_path)]) == 0
     assert saved(tmp_path) == (0.05, True, np.uint8)

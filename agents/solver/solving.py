@@ -1,0 +1,187 @@
+"""`solve`: choosing the method, and running it so that it can be stopped and carried on."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import teenpatti_env as tp
+from teenpatti_env.rules import resolve, summary
+
+from ..analysis.attack import Report
+from ..exact.two_player import TooBig, check_memory, unsolvable
+from ..interrupts import deferred_interrupts
+from ..learners.settings import Settings
+from ..storage.agents import describe, save_agent
+from ..storage.files import read_tensors, write_tensors
+from ..storage.folders import DESCRIPTION, claimed
+from ..storage.folders import SOLVER_CHECKPOINT as CHECKPOINT
+from . import cfr
+from .cfr import ExactSolver
+from .mccfr import SampledSolver
+from .solution import Effort, Solution
+from .subgame import Given, Subgame
+
+Solver = ExactSolver | SampledSolver
+
+DEFAULT_TARGET, DEFAULT_MINUTES = 0.001, 2.0
+LOWEST_TARGET = 1e-5  # float32 regrets and 16-bit probabilities go little further
+FORMAT, VERSION = "teenpatti solver checkpoint", 2
+
+_CHECKPOINT_SECONDS = 60
+# With a time limit, the exact method must fit in this, and have time for some fifty iterations.
+_MOST_BYTES, _BYTES_A_SECOND = 2 << 30, 80e6
+
+
+def solve(
+    rules: tp.Rules | str | None = None,
+    target: float | None = None,
+    out: str | PathLike[str] | None = None,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    start: tp.View | None = None,
+    ranges: Given = "pretrained",
+    locked: Mapping[int, Given] | None = None,
+    compact: bool = False,
+    threads: int | None = None,
+    report: Report | None = None,
+) -> Solution:
+    """Play for one hand under any rules, by default `heads_up`, that is hard to beat.
+
+    Where the exact method covers the game, it runs to an exploitability of `target`, by default
+    0.001. Elsewhere it samples for `minutes`, by default two, or for so many `steps`: with those
+    and one thread, the same seed gives the same solution.
+
+    From `start` it solves the rest of that hand, with the ranges that the play of the agent
+    `ranges` implies. `locked` gives some seats to agents, against which the others play their best.
+
+    With `out`, the solution is saved there, and so is the work: the same call carries on after an
+    interruption, towards a lower target, or for more minutes in all. `compact` stores a far smaller
+    exact solution, whose rounding may take it past the target. `report` is told the share done.
+    """
+    rules = resolve(rules or getattr(start, "rules", "heads_up"), {})
+    Settings(minutes=minutes, steps=steps, seed=seed, threads=threads)  # checks them
+    if target is not None and not LOWEST_TARGET <= target < math.inf:
+        raise ValueError(f"target must be {LOWEST_TARGET} or more, not {target}")
+    subgame = Subgame.of(rules, start, ranges, {} if locked is None else locked)
+    folder = None if out is None else Path(out)
+    resumes = folder and (folder / CHECKPOINT).exists()
+    earlier = _header(folder, subgame) if folder and resumes else None
+    reason = _why_sampled(subgame, minutes, steps)
+    sampled = earlier.get("method") == "sampled" if earlier else bool(reason)
+    if sampled and target is not None and not (minutes or steps):
+        why = reason or "the work in this folder was sampled"
+        raise ValueError(f"only the exact method has a target, but {why}: give minutes instead")
+    effort = Effort(
+        target=None if sampled else float(target or DEFAULT_TARGET),
+        minutes=minutes or (DEFAULT_MINUTES if sampled and not steps else None),
+        steps=steps and int(steps),
+        seed=int(seed),
+        compact=bool(compact),
+        threads=threads and int(threads),
+    )
+    solver = (SampledSolver if sampled else ExactSolver)(subgame, effort)
+    if folder is None:
+        return _run(solver, None, report)
+    with claimed(folder, unless=CHECKPOINT):
+        if resumes:
+            _restore(solver, folder)
+        solution = _run(solver, folder, report)
+        # A sampled solution is measured only on demand, by an attack.
+        figures = {"iterations": solution.iterations} if sampled else solution.figures
+        save_agent(
+            folder, solution.agent, rules, **asdict(effort), **subgame.description, **figures
+        )
+    return solution
+
+
+def work_in(folder: Path) -> tuple[tp.Rules, dict[str, Any]]:
+    """The rules that are being solved there, and the options that `solve` was last given."""
+    if not (folder / CHECKPOINT).exists():
+        raise ValueError(f"{folder} holds nothing to resume")
+    header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]
+    options = header.get("options", {})
+    if not options and (folder / DESCRIPTION).exists():  # early releases kept them only there
+        details = describe(folder).details
+        options = {name: details[name] for name in ("target", "compact") if name in details}
+    return resolve(None, header["rules"]), options
+
+
+def _why_sampled(subgame: Subgame, minutes: float | None, steps: int | None) -> str | None:
+    if steps:
+        return "steps are given"
+    if reason := unsolvable(subgame.root.rules):
+        return reason
+    try:
+        needed = check_memory(subgame.root, cfr.TABLES)
+    except TooBig as error:
+        return str(error)
+    if minutes and needed > min(
+        _MOST_BYTES, check_memory(subgame.root, 0) + 60 * minutes * _BYTES_A_SECOND
+    ):
+        return "the exact method would take too long"
+    return None
+
+
+def _run(solver: Solver, folder: Path | None, report: Report | None) -> Solution:
+    solver.warm_up()  # so that compiling takes none of the time
+    limit, saved_at = 60 * (solver.effort.minutes or math.inf), time.monotonic()
+    with deferred_interrupts() as interrupted:
+        while not (interrupted.is_set() or solver.seconds >= limit or solver.is_done()):
+            if report:
+                share, note = solver.progress()
+                report(max(share, solver.seconds / limit), note)
+            started = time.monotonic()
+            solver.work(limit - solver.seconds)
+            solver.seconds += time.monotonic() - started
+            if folder and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                _save(solver, folder)
+                saved_at = time.monotonic()
+        if folder:
+            _save(solver, folder)
+        if interrupted.is_set():
+            raise KeyboardInterrupt(
+                "stopped and saved: the same command carries on" if folder else ""
+            )
+    return solver.solution()
+
+
+def _save(solver: Solver, folder: Path) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "method": "sampled" if isinstance(solver, SampledSolver) else "exact",
+        "rules": asdict(solver.subgame.root.rules),
+        "subgame": solver.subgame.description,
+        "options": asdict(solver.effort),
+        "iterations": solver.iterations,
+        "seconds": solver.seconds,
+    }
+    write_tensors(folder / CHECKPOINT, solver.state(), header)
+
+
+def _header(folder: Path, subgame: Subgame) -> dict[str, Any]:
+    """Of the folder's checkpoint, which must be of this game."""
+    header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]
+    if (rules := resolve(None, header["rules"])) != subgame.root.rules:
+        raise ValueError(f"{folder} holds another game ({summary(rules)}): choose another folder")
+    if header.get("subgame", {}) != subgame.description:
+        raise ValueError(
+            f"{folder} holds another game: give the spot, ranges and locks that it was begun with,"
+            " or choose another folder"
+        )
+    return header
+
+
+def _restore(solver: Solver, folder: Path) -> None:
+    tables, header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)
+    try:
+        solver.restore(tables)
+    except (KeyError, ValueError):
+        raise ValueError(f"{folder / CHECKPOINT} is damaged: it does not fit the game") from None
+    solver.iterations, solver.seconds = header["iterations"], header.get("seconds", 0.0)

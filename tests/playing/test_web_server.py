@@ -15,6 +15,7 @@ from teenpatti_agents.playing.web.frames import frame
 from teenpatti_agents.playing.web.host import Host
 from teenpatti_agents.playing.web.lobby import Lobby
 from teenpatti_agents.playing.web.server import application, listening
+from teenpatti_agents.playing.web.warming import warm_up
 from teenpatti_env.variants import VARIANTS
 
 from .helpers import HAND, run, view_after
@@ -488,3 +489,10 @@ def test_a_move_says_that_it_goes_all_in_or_forces_a_show():
 def test_wild_cards_are_marked_once_they_are_seen(variant, deal, wild):
     view = view_after("look", deals=[deal], players=2, variant=variant)
     assert [seat["wild"] for seat in frame(view, ["a", "b"])["seats"]] == [wild, None]
+
+
+@pytest.mark.slow
+def test_warming_up_says_nothing_and_leaves_no_file(recwarn, capsys):
+    before = set(Path().iterdir())
+    warm_up()
+    assert (len(recwarn), *capsys.readouterr(), set(Path().iterdir())) == (0, "", "", before)

@@ -23,4 +23,4 @@ def warm_up() -> None:
     review(history, 0, Coach(rules, list(LEVELS)[1:], effort=0.01))
     for name in BASELINES:
         advice(load(name), first)
-    Coach(tp.Rules(players=2, pot_limit=4), "tight").prepare()  # exact values, as against nash
+    Coach("heads_up", "tight").prepare()  # exact values, as against nash

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..actions import ACTIONS
-from ..cards import DECK, card_name, card_names
+from ..cards import card_name, card_names
 from ..checks import one_of, or_else, require
 from ..engine.deals import Deals, parse_deals
 from ..rules import Rules, playable, resolve
@@ -24,7 +24,7 @@ import pgx
 from jax import Array
 
 from .jax import game
-from .jax.dealing import Seed, drawn_stacks, seed_of, stirred
+from .jax.dealing import Seed, drawn_stacks, from_bits, seed_of, stirred
 from .jax.observing import observe
 from .jax.table import Table, check_step, fitting_starts, has, jitted, varying_with, where
 
@@ -69,10 +69,7 @@ class State(pgx.State):  # type: ignore[misc]
 def _lines(table: Table) -> list[str]:
     turn_up = f", turned up {card_name(int(table.turn_up))}" if table.turn_up >= 0 else ""
     lines = [f"Hand {table.hands_played + 1:,}, pot {table.pot:,}, stake {table.stake:,}{turn_up}"]
-    for seat, held in enumerate(table.held):
-        cards = [
-            card for card in range(DECK) if has(held[card >> 1 & 1], card % 2 * 16 + card // 4)
-        ]
+    for seat, cards in enumerate(from_bits(table.held)):
         status = "seen" if has(table.seen, seat) else "blind"
         status = "all-in" if table.covered[seat] else status if has(table.playing, seat) else "out"
         turn = "*" if seat == table.seat and not table.ended else " "
@@ -114,7 +111,7 @@ class TeenPatti(pgx.Env):  # type: ignore[misc]
 
     def init_with(
         self,
-        deals: Deals = (),
+        deals: Deals | None = None,
         *,
         stacks: Stacks = None,
         dealer: int | None = None,
@@ -124,7 +121,8 @@ class TeenPatti(pgx.Env):  # type: ignore[misc]
         chips, dealers, least = fitting_starts(self.rules, *or_else((stacks, dealer), self._given))
         seed = seed_of(jax.random.key(0) if key is None else key)
         first = drawn_stacks(seed, least, jnp.asarray(chips, jnp.int32)) if least else chips
-        return self._init_with(seed, first, dealers, parse_deals(deals, self.rules))
+        chosen = parse_deals(() if deals is None else deals, self.rules)
+        return self._init_with(seed, first, dealers, chosen)
 
     def step(self, state: State, action: Any, key: Array | None = None) -> State:
         """A key decides the hands still to be shuffled, together with the one given to `init`."""

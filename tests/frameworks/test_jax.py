@@ -21,13 +21,6 @@ def rollout(tables, key, steps=60):
     return jax.lax.scan(step, tables.reset(key), jax.random.split(key, steps))[1]
 
 
-def cards_of(state):
-    """By table and seat."""
-    words, cards = np.asarray(state.held), np.arange(52)
-    held = words[..., cards >> 1 & 1] >> cards % 2 * 16 + cards // 4 & 1
-    return held.nonzero()[-1].reshape(*words.shape[:-1], -1)
-
-
 def test_it_plays_as_tables_do_from_one_episode_to_the_next():
     rules, count = tp.Rules(players=3, chips=60), 32
     start = {"stacks": [[15, 90, 40], [70, 0, 25]] * 16, "dealer": [1, 0] * 16}
@@ -42,7 +35,7 @@ def test_it_plays_as_tables_do_from_one_episode_to_the_next():
             np.testing.assert_allclose(got, wanted, 2e-6)
             assert got.dtype == (np.int32 if wanted is expected.seat else wanted.dtype)
         rows = np.flatnonzero(ended)
-        cards = cards_of(state).reshape(count, -1)[rows]
+        cards = dealing.from_bits(state.held).reshape(count, -1)[rows]
         new = set(map(tuple, cards))
         assert not deals & new
         deals |= new
@@ -118,7 +111,7 @@ def test_the_example_learns_from_each_seats_own_payoff():
     (before, actions, after), states = rollout(tables, jax.random.key(5))
     won, known = jax_selfplay.payoffs(before.seat, after.rewards, after.terminated)
     own, paid, seats = tp.Tables(1, tables.rules, autoreset=False), [], []
-    for action, cards in zip(np.asarray(actions), cards_of(states), strict=True):
+    for action, cards in zip(np.asarray(actions), dealing.from_bits(states.held), strict=True):
         if not seats:
             own.reset(deals=cards.reshape(1, -1))
         seats.append(own.seat[0])

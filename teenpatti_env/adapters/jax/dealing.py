@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from ...cards import DECK, NO_CARD, hand_index
+from ...cards import DECK, NO_CARD, Cards, hand_index
 from ...engine.ranking import ranking
 from ...rules import Rules, cards_in_deal, lowest_card
 from ...variants import VARIANTS
@@ -100,6 +100,14 @@ def as_bits(cards: list[Array]) -> tuple[Array, Array]:
         place = 16 * (card & 1) + (card >> 2)
         low, high = low | (~card >> 1 & 1) << place, high | (card >> 1 & 1) << place
     return low, high
+
+
+def from_bits(words: Any) -> Cards:
+    """The reverse, on the host, along the last axis."""
+    cards = np.arange(DECK)
+    held = np.asarray(words)[..., cards >> 1 & 1] >> 16 * (cards & 1) + (cards >> 2) & 1
+    found: Cards = held.nonzero()[-1].reshape(*held.shape[:-1], -1)
+    return found
 
 
 def in_order(values: Iterable[Array]) -> list[Array]:

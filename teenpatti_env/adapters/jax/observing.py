@@ -1,10 +1,13 @@
 """What one seat knows, in the order and scales of `engine/fields.py`."""
 
+from functools import partial
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.experimental.xla_metadata import set_xla_metadata
 
 from ...cards import RANKS
 from ...engine.compact import compact_places
@@ -23,18 +26,27 @@ _HALVES = np.array([HALF_COUNT * (name != "raised_last") for name in TALLIES], n
 
 
 def observe(table: Table, seat: Array, observation: str) -> Array:
+    observed: Array = _observe(table, seat, observation)
+    if jax.default_backend() == "cpu":  # inlined, each field would work out the last move again
+        observed = set_xla_metadata(observed, inlineable="false")  # type: ignore[no-untyped-call]
+    return observed
+
+
+@partial(jax.jit, static_argnums=2)
+def _observe(table: Table, seat: Array, observation: str) -> Array:
     rules, known = table.rules, _known(table, seat)
     by_seat = _seats(table, known)
     from_observer = [
         take(by_seat, (seat + place) % rules.players) for place in range(rules.players)
     ]
-    no_seats = np.zeros((MAX_PLAYERS - rules.players, len(ObservedSeat.__annotations__)))
+    no_seats = (MAX_PLAYERS - rules.players) * len(ObservedSeat.__annotations__)
     observed_rules = new_tables(1, rules, 0)["observed_rules"].copy().view(np.float32)
     parts = [
         *_cards(table, seat, known),
         *_pot(table, seat),
         *from_observer,
-        np.append(no_seats, observed_rules),
+        jnp.zeros(no_seats),
+        observed_rules,
     ]
     full = jnp.hstack([_float(part) for part in parts])
     return full[compact_places(rules)] if observation == "compact" else full

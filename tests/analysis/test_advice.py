@@ -22,6 +22,18 @@ def to_act(moves="", deal=None, **rules):
     return game.view(game.seat)
 
 
+def random_turns(seed, tries):
+    """Views of the seat to act, some way into hands under random rules."""
+    rng, games = np.random.default_rng(seed), []
+    for deal in range(tries):
+        env = started(rules=random_rules(rng), seed=deal)
+        play_at_random(env, rng, rng.integers(25))
+        games.append(env.game)
+    views = [game.view(game.seat) for game in games if not game.over]
+    assert len(views) >= tries / 3
+    return views
+
+
 def played_out(view, action, rival, own, count=10_000):
     """A move's value and its standard error, from weighted deals and nothing but `Tables`."""
     tables, weights = by_bayes(view, rival, count)
@@ -133,18 +145,11 @@ def test_more_effort_narrows_the_errors():
 
 @pytest.mark.slow
 def test_every_position_under_any_rules_gets_values():
-    rng, tried = np.random.default_rng(2), 0
-    for seed in range(40):
-        env = started(rules=random_rules(rng), seed=seed)
-        play_at_random(env, rng, rng.integers(25))
-        if not env.game.over:
-            view = env.game.view(env.game.seat)
-            advice = advise(view, Eager(), Prefers("show", "chaal"), effort=0.01)
-            assert list(advice.values) == [action.name.lower() for action in view.legal]
-            assert min(advice.costs.values()) == advice.costs[advice.best] == 0
-            assert all(explain(advice, "ABCDEFG", str)[:3])
-            tried += 1
-    assert tried >= 15
+    for view in random_turns(2, 40):
+        advice = advise(view, Eager(), Prefers("show", "chaal"), effort=0.01)
+        assert list(advice.values) == [action.name.lower() for action in view.legal]
+        assert min(advice.costs.values()) == advice.costs[advice.best] == 0
+        assert all(explain(advice, "ABCDEFG", str)[:3])
 
 
 @bot

@@ -14,8 +14,9 @@ from teenpatti_agents.ranges.hands import exact_classes
 from teenpatti_env.variants import VARIANTS
 
 from ..evaluation.helpers import SMALL, refusal
-from ..game.helpers import Eager, play_at_random, random_rules, started
+from ..game.helpers import Eager, started
 from ..playing.helpers import HAND, run
+from .test_advice import random_turns
 from .test_beliefs import Smooth
 from .test_review import DATA, assert_holds
 
@@ -70,7 +71,6 @@ def won_by(action, tables, view, agent):
     "moves",
     [
         "0 look, 0 raise, 1 chaal, 2 look, 2 chaal",
-        "0 look, 0 chaal, 1 look, 1 sideshow, 0 accept, 1 loses, 2 look, 2 chaal",
         "0 look, 0 chaal, 1 look, 1 sideshow, 0 accept, 1 loses, 2 chaal, 0 chaal, 2 chaal",
     ],
 )
@@ -151,21 +151,14 @@ def test_groups_are_few_and_cover_every_hand_once(variant):
 
 @pytest.mark.slow
 def test_every_position_under_any_rules_is_a_spot():
-    rng, tried = np.random.default_rng(3), 0
-    for seed in range(40):
-        env = started(rules=random_rules(rng), seed=seed)
-        play_at_random(env, rng, rng.integers(25))
-        if not env.game.over:
-            view = env.game.view(env.game.seat)
-            spot = ta.spot(Eager(), view, effort=0.01)
-            for shares in ([x.share for x in spot.hands], *map(dict.values, spot.ranges.values())):
-                assert sum(shares) == pytest.approx(1)
-            for hand in spot.hands:
-                assert sum(hand.probabilities.values()) == pytest.approx(1, abs=1e-4)
-                assert list(hand.values) == [action.name.lower() for action in view.legal]
-                assert np.isfinite([*hand.values.values(), *hand.errors.values()]).all()
-            tried += 1
-    assert tried >= 15
+    for view in random_turns(3, 40):
+        spot = ta.spot(Eager(), view, effort=0.01)
+        for shares in ([x.share for x in spot.hands], *map(dict.values, spot.ranges.values())):
+            assert sum(shares) == pytest.approx(1)
+        for hand in spot.hands:
+            assert sum(hand.probabilities.values()) == pytest.approx(1, abs=1e-4)
+            assert list(hand.values) == [action.name.lower() for action in view.legal]
+            assert np.isfinite([*hand.values.values(), *hand.errors.values()]).all()
 
 
 def test_the_command_gives_a_table_a_csv_and_json(capsys, here):

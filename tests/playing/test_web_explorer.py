@@ -4,7 +4,6 @@ import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import teenpatti_agents as ta
@@ -12,7 +11,7 @@ import teenpatti_env as tp
 from teenpatti_agents.analysis import Coach
 from teenpatti_agents.playing.web.lines import line_json, view_at
 
-from ..game.helpers import play_at_random, random_rules, started
+from ..analysis.test_advice import random_turns
 from .test_web_server import Page
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -25,16 +24,9 @@ def ask(page, route, **line):
 
 
 def test_a_line_leads_back_to_its_view_under_any_rules():
-    rng, tried = np.random.default_rng(0), 0
-    for seed in range(30):
-        env = started(rules=random_rules(rng), seed=seed)
-        play_at_random(env, rng, rng.integers(25))
-        if not (game := env.game).over:
-            view = game.view(game.seat)
-            public = replace(view, cards=None, strength=None, known={}, last_hand=None)
-            assert asdict(view_at(line_json(view))) == asdict(public)
-            tried += 1
-    assert tried >= 10
+    for view in random_turns(0, 30):
+        public = replace(view, cards=None, strength=None, known={}, last_hand=None)
+        assert asdict(view_at(line_json(view))) == asdict(public)
 
 
 def test_a_line_goes_on_by_each_move_and_each_end_of_a_sideshow():

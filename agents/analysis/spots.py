@@ -20,7 +20,7 @@ from teenpatti_env.cards import parse_cards
 from teenpatti_env.seeds import substream
 
 from ..loading import Name
-from ..ranges.beliefs import Beliefs, Rivals
+from ..ranges.beliefs import Beliefs, Rivals, policy_of
 from ..ranges.hands import bits_of
 from ..ranges.policy import by_hand
 from . import rollouts
@@ -30,6 +30,7 @@ from .groups import Groups, groups_of
 BLIND = "any hand"
 
 _WORK = 12 * rollouts.WORK
+_A_HAND = 0.002  # the work of trying one hand against one deal
 _BATCHES = 64, 512  # deals, the fewest and the most; each is played with every group
 _FOR_RANGES = 512  # deals
 _ONLY = np.zeros(1, np.int64)
@@ -90,8 +91,9 @@ def spot(
         raise ValueError(f"a spot is made from a View, not from {type(view).__name__}")
     if not view.legal:
         raise ValueError(f"seat {view.seat} has no move to make: {view.objections[0]}")
-    rivals = agent if against is None else against
-    return spot_by(Coach(view.rules, rivals, agent, effort=effort, seed=seed), view)
+    own = policy_of(agent, view.rules)
+    rivals = own if against is None else against
+    return spot_by(Coach(view.rules, rivals, own, effort=effort, seed=seed), view)
 
 
 def spot_by(coach: Coach, view: tp.View) -> Spot:
@@ -99,13 +101,8 @@ def spot_by(coach: Coach, view: tp.View) -> Spot:
     with coach.working_on(view):
         beliefs, seed = Beliefs(view, coach.rivals, coach.adviser), coach.seed_for(view)
         groups = groups_of(view.rules, view.turn_up)
-        deals, rng = beliefs.deals(_FOR_RANGES, substream(seed, 1, 1)), np.random.default_rng(seed)
-
-        def range_of(seat: int) -> Doubles:
-            shares: Doubles = beliefs.redrawn(deals, seat, groups.edges, rng, False)[1].mean(axis=1)
-            return shares
-
-        ranges = {seat: range_of(seat).tolist() for seat in rollouts.rivals_in(view)}
+        ranges = _ranges(beliefs, groups, substream(seed, 1, 1))
+        shares = ranges.pop(view.seat)
         if not view.seen[view.seat]:
             advice = coach.advise(view)
             hands = [HandGroup(BLIND, 1.0, advice.probabilities, advice.values, advice.errors)]
@@ -113,7 +110,7 @@ def spot_by(coach: Coach, view: tp.View) -> Spot:
             hands = _grouped(view, groups, _every_hand(coach, beliefs, groups), None)
         else:
             samples = _sampled(beliefs, groups, substream(seed, 1, 0), coach.effort * _WORK)
-            hands = _grouped(view, groups, samples, range_of(view.seat))
+            hands = _grouped(view, groups, samples, shares)
     held = None if view.seen[view.seat] else BLIND
     if view.cards and view.seen[view.seat]:
         place = beliefs.classes.find(bits_of(parse_cards(view.cards)))
@@ -122,11 +119,24 @@ def spot_by(coach: Coach, view: tp.View) -> Spot:
         seat=view.seat,
         hands=tuple(hands),
         held=held,
-        ranges={seat: dict(zip(groups.names, each, strict=True)) for seat, each in ranges.items()},
+        ranges={seat: _named(groups.names, each) for seat, each in ranges.items()},
         unexplained=beliefs.unexplained,
         exact=coach.is_exact(view),
         assumes=coach.assumption(coach.is_exact(view)),
     )
+
+
+def _ranges(beliefs: Beliefs, groups: Groups, seed: np.random.SeedSequence) -> dict[int, Doubles]:
+    """Each group's share, for every seat that is still in. Those that told nothing are alike."""
+    deals, rng = beliefs.deals(_FOR_RANGES, substream(seed, 0)), np.random.default_rng(seed)
+    seats = [beliefs.view.seat, *rollouts.rivals_in(beliefs.view)]
+    untold = [seat for seat in seats if seat not in beliefs.likelihood]
+    shares = {
+        seat: beliefs.redrawn(deals, seat, groups.edges, rng, playable=False)[1].mean(axis=1)
+        for seat in seats
+        if seat not in untold[1:]
+    }
+    return {seat: shares[untold[0] if seat in untold else seat] for seat in seats}
 
 
 def _every_hand(coach: Coach, beliefs: Beliefs, groups: Groups) -> _Samples:
@@ -165,7 +175,8 @@ def _batch(
     played = rollouts.play_out(beliefs, deals[fitting], moves, beliefs.agents, rng, alike=deal)
     values[:, stays] = played.boots
     samples = _Samples(group, weights[fitting], answers[legal].T.astype(np.float64), values)
-    return samples, played.work + rollouts.work_of_drawing(beliefs, count)
+    drawing = rollouts.work_of_drawing(beliefs, count) + _A_HAND * count * int(groups.edges[-1])
+    return samples, played.work + drawing
 
 
 def _grouped(
@@ -187,7 +198,11 @@ def _grouped(
             mean,
             rollouts.error(variance) * (not exact),
         )
-        named = (dict(zip(moves, each.tolist(), strict=True)) for each in figures)
+        named = (_named(moves, each) for each in figures)
         share = float(held[group] / held.sum())
         hands.append(HandGroup(groups.names[group], share, *named))
     return hands
+
+
+def _named(names: list[str], numbers: Doubles) -> dict[str, float]:
+    return dict(zip(names, numbers.tolist(), strict=True))

@@ -111,3 +111,26 @@ def test_a_line_is_clicked_through_under_chosen_rules(table):
     page.goto(page.url.partition("#")[0] + "#explore/nonsense")
     page.get_by_role("link", name="Start afresh").click()
     expect(page.locator("#line")).to_contain_text("Seat 0 to act, blind, for a pot of 40")
+
+
+def test_a_spot_is_solved_from_the_page(table):
+    page = table()
+    page.click("#explore")
+    page.select_option("#explore-Table", label="Three way")
+    expect(page.locator("#line")).to_contain_text("pot of 30")
+    page.select_option("#explore-Agent", label="Caller")
+    expect(page.locator(".figures")).to_contain_text("Rivals play as caller")
+    choose(page, "Look")
+    drawn(page).first.click()
+    expect(page.locator(".figures .values")).to_contain_text("Pack0%")
+
+    page.click("#solve")
+    expect(page.locator("#solving progress[value]")).to_be_visible()
+    expect(page.locator(".figures")).to_contain_text("Rivals play as the solution")
+    drawn(page).first.click()
+    expect(page.locator(".figures .values")).to_contain_text(re.compile(r"Pack([5-9]\d|100)%"))
+    choose(page, "Chaal")
+    expect(page.locator("#spot h2").first).to_have_text("Seat 1, blind")
+    expect(page.locator(".figures")).to_contain_text("Rivals play as the solution")
+    page.get_by_role("button", name="The deal").click()
+    expect(page.locator(".figures")).to_contain_text("Rivals play as caller")

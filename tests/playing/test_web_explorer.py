@@ -1,6 +1,7 @@
 """The explorer and the coach, as their page sees them."""
 
 import sys
+import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import teenpatti_agents as ta
 import teenpatti_env as tp
 from teenpatti_agents.analysis import Coach
+from teenpatti_agents.playing.web import solving
 from teenpatti_agents.playing.web.lines import line_json, view_at
 
 from ..analysis.test_advice import random_turns
@@ -54,6 +56,39 @@ def test_the_explorers_spot_is_the_librarys_with_each_seats_own_agent():
     assert (found["hands"], found["held"]) == (list(map(asdict, spot.hands)), spot.held)
 
 
+def solved(page, **line):
+    while not (answer := ask(page, "solve", **line)).get("done", True):
+        time.sleep(0.02)
+    return answer
+
+
+@pytest.mark.parametrize("players", [2, pytest.param(3, marks=pytest.mark.slow)])
+def test_a_solution_plays_from_its_start_on(players, monkeypatch):
+    monkeypatch.setattr(solving, "MINUTES", 0.02)
+    page, moves = Page(), ["0 look", "0 chaal", "1 look"]
+    line = {"rules": TINY | {"players": players}, "agents": ["caller"] * players, "moves": moves}
+    assert ask(page, "spot", **line)["hands"][0]["probabilities"]["pack"] == 0
+    assert "still being solved" in ask(page, "spot", **line, solved=3)["error"]
+    assert solved(page, **line, solved=3)["done"]
+    weakest, *_, best = ask(page, "spot", **line, solved=3)["hands"]
+    assert weakest["probabilities"]["pack"] > 0.5 > 0.05 > best["probabilities"]["pack"]
+    later = ask(page, "spot", **line | {"moves": [*moves, "1 chaal"]}, solved=3)
+    assert "as the solution" in later["assumes"]
+
+
+def test_a_failed_or_abandoned_solution_is_started_again(monkeypatch):
+    def fail(*_, report, **options):
+        starts.append(options["ranges"])
+        monkeypatch.setattr(solving, "_PATIENCE", -1 if len(starts) == 1 else 10)
+        report(0.5, "")
+        raise ValueError("no room")
+
+    page, starts = Page(), []
+    monkeypatch.setattr(solving, "solve", fail)
+    assert (solved(page, solved=0), len(starts)) == ({"error": "no room"}, 2)
+    assert (solved(page, solved=0), starts) == ({"error": "no room"}, ["pretrained"] * 3)
+
+
 def test_the_page_cannot_name_an_agent_that_runs_code():
     Path("mine.py").write_text("agent = None")
     assert ask(Page(), "line", agents=["mine:agent"] * 3)["agents"] == ["pretrained"] * 3
@@ -70,6 +105,7 @@ def test_the_page_cannot_name_an_agent_that_runs_code():
         ({"moves": ["1 chaal"]}, "seat 0's turn"),
         ({"moves": ["0 pack", "1 pack"]}, "ends the hand"),
         ({"agents": ["odds"]}, "one for each seat"),
+        ({"solved": 1}, "solved"),
         ({"stacks": [1]}, "stacks"),
         ({"turn_up": 3}, "card"),
         ({"held": {"seat": 0, "cards": ["As"]}}, "has 3 cards"),

@@ -1,5 +1,6 @@
 """The explorer's routes. The page sends the whole line each time, so a reload loses nothing."""
 
+import json
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -12,6 +13,7 @@ from flask import Flask, request
 
 import teenpatti_env as tp
 from teenpatti_env.cards import RANKS
+from teenpatti_env.checks import whole_number
 from teenpatti_env.rules import PRESETS
 from teenpatti_env.text.phrases import move_text, seat_names, state_text
 
@@ -20,15 +22,16 @@ from ...analysis.groups import groups_of
 from ...analysis.rivals import DEFAULT, agent_called, policy_name
 from ...analysis.spots import spot_by
 from .frames import Json, rules_json
-from .lines import onward, view_at, written
+from .lines import line_json, onward, view_at, written
 from .lobby import Lobby
+from .solving import Job, Solutions
 
 _MAX_REQUEST_BYTES = 1 << 16  # a line may be long
 _KEPT = 8  # coaches, and lists of agents
 
 
 def explorer_routes(app: Flask, lobby: Lobby) -> None:
-    working, coach = threading.Lock(), lru_cache(_KEPT)(Coach)
+    working, coaches, solutions = threading.Lock(), lru_cache(_KEPT)(Coach), Solutions()
     trusted = [*lobby.against, *filter(None, [lobby.adviser])]
 
     @lru_cache(_KEPT)
@@ -44,6 +47,17 @@ def explorer_routes(app: Flask, lobby: Lobby) -> None:
         named = [_agent(str(name), trusted) for name in _by_seat(line, "agents", view)]
         known = policies(view.rules)
         return line, view, [x if x in known else policy_name(x, view.rules) for x in named]
+
+    def solution(line: Json, view: tp.View, agents: list[str]) -> Job:
+        """From after the line's first `solved` moves, with the ranges of the agent to act there."""
+        made = whole_number("solved", line.get("solved"), 0, len(view.history))
+        root = view_at(line | {"moves": line.get("moves", [])[:made]})
+        return solutions.job((json.dumps(line_json(root)), agents[root.seat]), root, agents[root.seat])
+
+    @app.post("/api/explorer/solve")
+    def solve() -> Json:
+        job = solution(*asked())
+        return {"share": job.share, "done": job.coach is not None}
 
     @app.post("/api/explorer/line")
     def betting() -> Json:
@@ -75,9 +89,15 @@ def explorer_routes(app: Flask, lobby: Lobby) -> None:
         if isinstance(held := line.get("held"), dict) and held.get("seat") == view.seat:
             tp.hand_name(held.get("cards", ""), view.rules, view.turn_up)  # refuses what is no hand
             view = replace(view, cards=held["cards"])
-        own = agents.pop(view.seat)
+        if line.get("solved") is None:
+            own = agents.pop(view.seat)
+            coach: Coach | None = coaches(view.rules, tuple(agents), own)
+        else:
+            coach = solution(line, view, agents).coach
+        if coach is None:
+            raise ValueError("this spot is still being solved")
         with working:
-            found = spot_by(coach(view.rules, tuple(agents), own), view)
+            found = spot_by(coach, view)
         return asdict(found) | {"groups": _groups(view)}
 
 

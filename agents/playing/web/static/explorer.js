@@ -5,6 +5,7 @@ import { $, api, capital, colour, describeRules, el, number, showScreen } from "
 import { HOUSE_RULES, label } from "./lobby.js";
 import { chart, overall } from "./strategy.js";
 
+const POLL_MS = 500;
 const MIXED = "as at the table";
 const RULES = { chips: "Chips", ...HOUSE_RULES };
 
@@ -35,14 +36,31 @@ export async function enter() {
   if (!current()) return;
   draw(line, node);
 
-  const ask = async () => current() && !spots.has(hash) && spots.set(hash, await api("explorer/spot", line));
+  const ask = async () => {
+    if (spots.has(hash)) return;
+    if (Number.isInteger(line.solved)) await solve(line, current);
+    if (current()) spots.set(hash, await api("explorer/spot", line));
+  };
   const error = await (working = working.then(ask).then(() => null, (fault) => fault));
   if (!current()) return;
   $("spot").ariaBusy = false;
+  $("solving").hidden = true;
   if (error) return $("spot").replaceChildren(el("section.sheet", failure(error)));
   $("spot").replaceChildren(...chart(spots.get(hash), node));
   for (const button of $("onward-moves").querySelectorAll("button:not(.outcome)")) {
     button.querySelector("small").textContent = percent(overall(spots.get(hash), button.dataset.action));
+  }
+}
+
+/** Wait for the line's solution. The server drops one that it is no longer asked about. */
+async function solve(line, current) {
+  while (current()) {
+    const { share, done } = await api("explorer/solve", line);
+    if (done || !current()) return;
+    const bar = el("progress", share ? { value: share } : {});
+    $("solving").replaceChildren(share ? "Solving… " : "Getting ready, which the first time takes up to a minute… ", bar);
+    $("solving").hidden = false;
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 }
 
@@ -94,14 +112,18 @@ function choices(line, { rules, presets, possible, policies, agents, turnUp, tur
       rule("players", "Seats"),
       rule("variant", "Variant"),
       turnUp && select("Turned up", turnUps, `${turnUp[0]}s`, ([rank]) => rank.replace("T", "10"), (card) => restart(own, { turn_up: card })),
-      select("Agent", [...new Set([...policies, agent])], agent, String, (name) => go({ ...line, agents: seated(name, own) })),
+      select("Agent", [...new Set([...policies, agent])], agent, String, (name) => go({ ...line, agents: seated(name, own), solved: null })),
     ),
     more,
   );
 }
 
 function betting(line, { names, states, agents, seat, pot, past, onward }) {
-  const back = (moves) => ({ onclick: () => go({ ...line, moves: line.moves.slice(0, moves) }) });
+  const solved = Number.isInteger(line.solved);
+  // A solution knows nothing of the moves before its start.
+  const back = (moves) => ({
+    onclick: () => go({ ...line, moves: line.moves.slice(0, moves), solved: moves < line.solved ? null : line.solved }),
+  });
   const steps = past.map(({ seat, text }, place) => el("button", { ...back(place + 1), "--colour": colour(seat) }, text));
   const step = ({ action, paid, loser, written }) => {
     const onclick = () => written && go({ ...line, moves: [...line.moves, written] });
@@ -109,13 +131,20 @@ function betting(line, { names, states, agents, seat, pot, past, onward }) {
     const attributes = { onclick, "data-action": action, "aria-disabled": !written };
     return el(loser === null ? "button" : "button.outcome", attributes, el("b", capital(action)), el("span", written ? detail : "ends it"), el("small"));
   };
-  const seated = new Set(agents).size > 1 && note(`Played as: ${names.map((name, at) => `${name} (${agents[at]})`).join(", ")}.`);
+  const seated = new Set(agents).size > 1 ? names.map((name, at) => `${name} (${agents[at]})`).join(", ") : agents[0];
+  const ranges = agents[past[line.solved]?.seat ?? seat];
+  const about = solved
+    ? `A quick solution${line.solved ? ` from move ${line.solved + 1} on, if all have played as ${ranges} until then` : ""}.`
+    : `Played as ${seated}.`;
+  const onclick = () => go({ ...line, solved: solved ? null : past.length });
+  const toggle = el("button", { id: "solve", onclick }, solved ? "Back to the agent" : "Solve from here");
   return el(
     "section.sheet",
     { id: "line" },
     el(".past", el("button", back(0), "The deal"), steps),
     el("p", el("b", { "--colour": colour(seat) }, names[seat]), ` to act, ${states[seat]}, for a pot of ${number(pot)}. Choose a move to go on.`),
     el("", { id: "onward-moves", tabindex: -1 }, onward.map(step)),
-    seated,
+    el(".solve", toggle, note(about)),
+    el("p.note", { id: "solving", hidden: "" }),
   );
 }

@@ -52,7 +52,9 @@ def explorer_routes(app: Flask, lobby: Lobby) -> None:
         """From after the line's first `solved` moves, with the ranges of the agent to act there."""
         made = whole_number("solved", line.get("solved"), 0, len(view.history))
         root = view_at(line | {"moves": line.get("moves", [])[:made]})
-        return solutions.job((json.dumps(line_json(root)), agents[root.seat]), root, agents[root.seat])
+        return solutions.job(
+            (json.dumps(line_json(root)), agents[root.seat]), root, agents[root.seat]
+        )
 
     @app.post("/api/explorer/solve")
     def solve() -> Json:

@@ -127,7 +127,7 @@ class Coach:
         env = tp.env(self.rules)
         env.reset(seed=0)
         quick = self.exact and reads_no_cards(self.rivals[0])  # a user's bot may take minutes
-        coach = self if quick else Coach(self.rules, "tight", effort=0.01)
+        coach = self if quick else Coach(self.rules, "tight", "tight", effort=0.01)
         coach.advise(env.view(env.agent_selection))
 
     def advise(self, view: tp.View) -> Advice:

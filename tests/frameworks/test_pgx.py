@@ -20,7 +20,7 @@ import teenpatti_env as tp
 from teenpatti_env import Action, variants
 from teenpatti_env.adapters.pgx import TeenPatti
 from teenpatti_env.compiled import ALL_IN, BETTING
-from teenpatti_env.rules import cards_in_deal, lowest_card
+from teenpatti_env.rules import cards_in_deal, deepest_pot, lowest_card
 from teenpatti_env.variants import muflis
 from teenpatti_env.variants.variant import MAX_STRENGTH, Variant
 
@@ -97,9 +97,10 @@ def test_it_plays_as_the_engine_does_with_short_stacks(unoptimised):
 @pytest.mark.parametrize("seed", range(len(VARIANTS)))
 def test_it_plays_as_the_engine_does_under_random_rules(seed, unoptimised):
     rng, variant = np.random.default_rng(seed), VARIANTS[seed]
-    rules = None
-    while not rules or rules.variant != variant:
-        rules = random_rules(rng, [variant], players=2 + seed % 6)
+    unlimited = {"chips": None, "pot_limit": 64} if seed % 3 == 1 else {}
+    drawn = (random_rules(rng, [variant], players=2 + seed % 6, **unlimited) for _ in range(99))
+    # In the smallest pots nobody would bet twice.
+    rules = next(each for each in drawn if each.variant == variant and deepest_pot(each) > 15)
     assert_plays_as_the_engine(rules, rng, observation="compact" if seed == 3 else "full")
 
 

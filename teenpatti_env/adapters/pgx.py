@@ -130,9 +130,12 @@ class TeenPatti(pgx.Env):  # type: ignore[misc]
         check_step(getattr(state, "_table", None), action, self.rules)
         return self._step(state, action, key)
 
-    @jitted
     def look(self, state: State, seat: Any) -> State:
         """A blind seat that is still in the hand looks, out of turn. Any other stays as it is."""
+        return self._look(state, seat)
+
+    @jitted
+    def _look(self, state: State, seat: Any) -> State:
         table = game.look_out_of_turn(state._table, jnp.int32(seat))
         return self._state(table, _step_count=state._step_count, truncated=state.truncated)
 

@@ -59,19 +59,22 @@ class JaxTables:
     def __len__(self) -> int:
         return self._count
 
-    @jitted
     def reset(self, key: Array) -> tuple[Table, Turn]:
         """A table's cards depend only on the key, its index and how many hands it has dealt."""
-        seed = seed_of(key)  # which refuses a batch
-        state = self._start(jax.vmap(seed_of)(jax.random.split(key, len(self))))
-        no, rewards = jnp.zeros(len(self), bool), jnp.zeros(state.paid.shape, jnp.float32)
-        return varying_with(seed, (state, self._turn(state, rewards, no, no)))
+        return self._reset(key)
 
     def step(self, state: Table, actions: jax.typing.ArrayLike) -> tuple[Table, Turn]:
         """Play one action at every table. An illegal one forfeits that table's episode."""
         actions = jnp.asarray(actions)
         check_step(state, actions, self.rules, (len(self),))
         return self._step(state, actions)
+
+    @jitted
+    def _reset(self, key: Array) -> tuple[Table, Turn]:
+        seed = seed_of(key)  # which refuses a batch
+        state = self._start(jax.vmap(seed_of)(jax.random.split(key, len(self))))
+        no, rewards = jnp.zeros(len(self), bool), jnp.zeros(state.paid.shape, jnp.float32)
+        return varying_with(seed, (state, self._turn(state, rewards, no, no)))
 
     @jitted
     def _step(self, state: Table, actions: Array) -> tuple[Table, Turn]:

@@ -11,9 +11,10 @@ from jax_stepping import against_leduc
 
 
 def main(
-    presets: tuple[str, ...] = ("standard",), batches: tuple[int, ...] = (256, 1024, 4096)
+    presets: tuple[str, ...] = ("standard", "match"),
+    batches: tuple[int, ...] = (256, 1024, 4096, 16384),
 ) -> None:
-    against_leduc(presets, batches, steps=1 << 17, rounds=15)
+    against_leduc(presets, batches, steps=1 << 17, rounds=9)
 
 
 if __name__ == "__main__":

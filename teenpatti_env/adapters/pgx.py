@@ -54,10 +54,13 @@ class State(pgx.State):  # type: ignore[misc]
         ]
         ink, paper = ("white", "#1e1e1e") if color_theme == "dark" else ("black", "white")
         width, height, scale = 10 * max(map(len, lines)) + 20, 20 * len(lines), scale or 1
-        rows = [f'<text x="10" y="{20 * row}">{line}</text>' for row, line in enumerate(lines, 1)]
+        rows = [
+            f'<text x="10" y="{20 * row}" xml:space="preserve">{line}</text>'
+            for row, line in enumerate(lines, 1)
+        ]
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * scale}"'
-            f' height="{height * scale}" viewBox="0 0 {width} {height}" xml:space="preserve"'
+            f' height="{height * scale}" viewBox="0 0 {width} {height}"'
             f' font-family="monospace" font-size="16" fill="{ink}">'
             f'<rect width="100%" height="100%" fill="{paper}"/>{"".join(rows)}</svg>'
         )

@@ -9,13 +9,14 @@ import numpy as np
 import teenpatti_env as tp
 from teenpatti_env.arrays import Bools, Rows
 from teenpatti_env.compiled import strength_name
-from teenpatti_env.core.view import latest_asker
+from teenpatti_env.core.view import latest_asker, sideshows
 from teenpatti_env.seeds import Seed, substream
 
 from ..ranges.beliefs import Beliefs
 from .rollouts import in_batches, play_out, rivals_in, work_of_drawing
 
 _SHARE = 0.2  # of the work that a decision's values take
+_RULED_OUT = 0.5  # betting tells something once it makes some hand this much less likely
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Read:
 
     seat: int
     at_least: str | None
-    """It holds this hand or a better one three times in four. None if it has not bet seen."""
+    """It holds this hand or a better one three times in four. None if its moves tell nothing."""
     beaten: float
     """The chance that the seat's hand is no worse than its."""
     asks: bool
@@ -44,7 +45,7 @@ def read_rivals(
     reads = tuple(
         Read(
             seat,
-            strength_name(quartiles[seat], view.rules) if seat in beliefs.likelihood else None,
+            strength_name(quartiles[seat], view.rules) if _tells(beliefs, seat) else None,
             float((strength[:, view.seat] >= strength[:, seat]).mean()),
             seat == asker,
         )
@@ -52,6 +53,13 @@ def read_rivals(
     )
     names = (bet.name.lower() for bet in bets)
     return reads, dict(zip(names, all_packed.mean(axis=0).tolist(), strict=True))
+
+
+def _tells(beliefs: Beliefs, seat: int) -> bool:
+    """A blind rival does not, nor one that would have bet so with any hand."""
+    likelihood = beliefs.likelihood.get(seat, np.ones(1))
+    won = any(duel.winner == seat for duel in sideshows(beliefs.view.history))
+    return won or bool(likelihood[likelihood > 0].min() < _RULED_OUT)
 
 
 def _batch(

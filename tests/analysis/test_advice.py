@@ -192,6 +192,14 @@ def test_each_rival_is_read_from_its_betting():
     assert advice.bluffs == ()
 
 
+def test_betting_that_fits_every_hand_suggests_nothing_unless_it_won_a_sideshow():
+    rules, moves = tp.Rules(players=3), ["0 chaal", "1 look", "1 chaal", "2 look"]
+    view = tp.position(rules, 0, moves=[*moves, "2 chaal"])
+    assert told(view, "random")[1].rivals.startswith("Ravi and Meera could hold anything.")
+    view = tp.position(rules, 0, moves=[*moves, "2 sideshow", "1 accept", "2 loses"])
+    assert told(view, "random")[1].rivals.startswith("The betting suggests high card K-")
+
+
 def test_the_reason_for_answering_a_sideshow_names_the_asker():
     moves = ["0 look", "0 chaal", "1 look", "1 sideshow"]
     words = told(tp.position(tp.Rules(players=3), 0, "As Ah Ad", moves), "random")[1]

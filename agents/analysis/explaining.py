@@ -55,8 +55,8 @@ def _reason(advice: Advice, names: Sequence[str], amount: Amount) -> str:
     move = next((each for each in advice.sound if advice.prices[each]), "chaal")
     price = advice.prices[move]
     return (
-        f"A {move} costs {amount(price)} for a pot of {pot}. At a show that needs a"
-        f" {price / (advice.pot + price):.0%} chance of the best hand, and yours is {chance}."
+        f"A {move} costs {amount(price)} for a pot of {pot}. To break even at a show, your"
+        f" chance of the best hand must be {price / (advice.pot + price):.0%}, and it is {chance}."
     )
 
 

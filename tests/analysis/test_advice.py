@@ -173,7 +173,7 @@ def test_sound_play_comes_first_and_a_bluff_that_pays_is_called_one():
     assert advice.exploit == "chaal"
     assert words.sound.startswith("Sound play: pack 9")
     assert "A chaal costs 2 boots for a pot of 3 boots" in words.reason
-    assert "needs a 40% chance of the best hand, and yours is 0%" in words.reason
+    assert "chance of the best hand must be 40%, and it is 0%" in words.reason
     assert words.rivals.startswith("Ravi and Meera could hold anything.")
     assert "It is a bluff: they all pack to a chaal" in words.exploit
 

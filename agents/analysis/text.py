@@ -11,7 +11,7 @@ from .advice import Advice
 from .explaining import explain
 from .reviews import Review, ReviewedMove
 from .rivals import DEFAULT
-from .spots import BLIND, Spot
+from .spots import BLIND, HandGroup, Spot
 
 _NO_SUCH_MOVE = "A move was made that its agent would never make, so trust these values less."
 _MOVES_TOLD = 8
@@ -78,12 +78,12 @@ def spot_lines(spot: Spot, view: tp.View, names: Sequence[str]) -> list[str]:
         group: [f"{shares[group]:6.1%}" for shares in spot.ranges.values()]
         for group in next(iter(spot.ranges.values()))
     }
-    rows = [["  hand", " share", *moves, *([] if blind else rivals)]]
-    for hand in spot.hands:
-        cells = [f"{hand.probabilities[move]:4.0%} {hand.values[move]:+z6.2f}" for move in moves]
-        name = f"{'>' if hand.name == spot.held and not blind else ' '} {hand.name}"
-        rows.append([name, f"{hand.share:6.1%}", *cells, *ranges.get(hand.name, [])])
-    rows[0][2 : 2 + len(moves)] = [move.center(11) for move in moves]
+    own = {hand.name: _cells(hand) for hand in spot.hands}
+    rows = [["  hand", " share", *(move.center(11) for move in moves), *([] if blind else rivals)]]
+    for name in own if blind else ranges:  # a rival may hold what the seat cannot
+        mark = ">" if name == spot.held and not blind else " "
+        cells = own.get(name, [""] * (1 + len(moves)))
+        rows.append([f"{mark} {name}", *cells, *ranges.get(name, [])])
     held = [["  hand", *rivals], *([f"  {name}", *shares] for name, shares in ranges.items())]
     typical = sum(hand.share * max(hand.errors.values()) for hand in spot.hands)
     return [
@@ -101,9 +101,16 @@ def spot_lines(spot: Spot, view: tp.View, names: Sequence[str]) -> list[str]:
     ]
 
 
+def _cells(hand: HandGroup) -> list[str]:
+    moves = (f"{hand.probabilities[move]:4.0%} {hand.values[move]:+z6.2f}" for move in hand.values)
+    return [f"{hand.share:6.1%}", *moves]
+
+
 def _result_lines(review: Review) -> list[str]:
     ended = {hand.hand for hand in review.hands}
     mistakes = sum(move.gain for move in review.costliest() if move.hand in ended)
+    result, par, play = (round(each, 2) for each in (review.result, review.par, review.play))
+    luck = result - par - play  # so that the figures add up as they are shown
     rows = [
         ["  par", _amount(review.par, 0), "what sound play expects from your seat"],
         [
@@ -112,7 +119,7 @@ def _result_lines(review: Review) -> list[str]:
             f"what leaving sound play gained: mistakes {_amount(mistakes, 0)},"
             f" the rest {_amount(review.play - mistakes, 0)}",
         ],
-        ["  luck", _amount(review.luck, review.luck_error), "the cards, and the rivals' choices"],
+        ["  luck", _amount(luck, review.luck_error), "the cards, and the rivals' choices"],
     ]
     total = f"Result of {_count(len(review.hands), 'hand')}: {review.result:+.2f} boots, of which"
     return [total, *aligned(rows)]
@@ -127,7 +134,7 @@ def _headline(decision: ReviewedMove) -> str:
     bluff = ", a bluff," * (decision.played in decision.bluffs)
     return (
         f"Hand {decision.hand}, move {decision.move + 1}, {_holding(decision.cards)},"
-        f" pot {decision.pot:g} boots: {decision.played}{bluff} cost {cost} against sound play."
+        f" pot {_boots(decision.pot)}: {decision.played}{bluff} cost {cost} against sound play."
     )
 
 
@@ -136,7 +143,7 @@ def _holding(cards: tuple[str, ...] | None) -> str:
 
 
 def _boots(boots: float) -> str:
-    return f"{round(boots, 2):,g} boot{'s' * (boots != 1)}"
+    return f"{round(boots, 2):,.15g} boot{'s' * (boots != 1)}"
 
 
 def _amount(boots: float, error: float) -> str:

@@ -133,7 +133,7 @@ def test_the_command_prints_the_costliest_decisions_and_the_luck(tmp_path, capsy
     assert "Rivals play as pretrained, and you play on as pretrained would." in out
     assert "Result of 1 hand: -2.00 boots, of which" in out
     parts = [float(re.search(rf"  {x} +(\S+)", out)[1]) for x in ("par", "play", "luck")]
-    assert sum(parts) == pytest.approx(-2, abs=0.02)
+    assert sum(parts) == pytest.approx(-2)
 
 
 def assert_holds(now, stored, but=()):

@@ -10,6 +10,7 @@ import teenpatti_agents as ta
 import teenpatti_env as tp
 from teenpatti_agents.analysis import advise
 from teenpatti_agents.analysis.groups import groups_of
+from teenpatti_agents.analysis.text import spot_lines
 from teenpatti_agents.ranges.hands import exact_classes
 from teenpatti_env.variants import VARIANTS
 
@@ -176,6 +177,15 @@ def test_the_command_gives_a_table_a_csv_and_json(capsys, here):
         assert float(row["show_value"]) == hand["values"]["show"]
         assert float(row["chaal_probability"]) == hand["probabilities"]["chaal"]
         assert float(row["seat_0_share"]) == found["ranges"]["0"][hand["name"]]
+
+
+def test_the_table_has_a_rivals_whole_range_where_the_seat_cannot_hold_some_groups():
+    moves = "0 look, 0 chaal, 1 look, 1 sideshow, 0 refuse, 2 chaal, 0 chaal, 1 sideshow, 0 accept"
+    view = public(tp.Rules(players=3), f"{moves}, 1 loses, 2 chaal")
+    spot = ta.spot("odds", view, effort=0.01)
+    assert len(spot.hands) < len(spot.ranges[2])
+    rows = spot_lines(spot, view, "ABC")[-len(spot.ranges[2]) :]
+    assert [row.split()[-1] for row in rows] == [f"{x:.1%}" for x in spot.ranges[2].values()]
 
 
 def test_a_variants_names_for_hands_stay_text_and_apart(capsys, here, monkeypatch):

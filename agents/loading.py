@@ -9,7 +9,7 @@ from importlib import import_module
 from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import teenpatti_env as tp
 from teenpatti_env.agent import blamed, observation_of
@@ -39,6 +39,16 @@ N = TypeVar("N", bound=Name | None)
 LATEST = "latest"
 NAMES = (*LEVELS, *shipped.NAMES, *BASELINES, *population.spelt_out(population.HALVES))
 """Of all the agents that come with the package."""
+
+
+@runtime_checkable
+class Solution(Protocol):
+    """What `solver.solve` returns. It stands for its agent."""
+
+    iterations: int
+
+    @property
+    def agent(self) -> Any: ...
 
 
 def load(name: Name, rules: tp.Rules | str | None = None, *, statistics: Any = None) -> Any:
@@ -119,8 +129,10 @@ def real_name(name: N) -> N | str:
     return name
 
 
-def loaded(agent: AnyAgent | Name, rules: tp.Rules) -> AnyAgent:
-    """An agent or its name, as an agent that is ready for these rules."""
+def loaded(agent: AnyAgent | Name | Solution, rules: tp.Rules) -> AnyAgent:
+    """An agent, its name or a solution, as an agent that is ready for these rules."""
+    if isinstance(agent, Solution) and not isinstance(agent, tp.Agent | tp.Player):
+        agent = agent.agent
     found = load_quietly(agent, rules) if isinstance(agent, str | PathLike) else agent
     warn_if_unfit(found, rules)
     return seated(found, rules)

@@ -19,7 +19,7 @@ from teenpatti_env.arrays import Doubles, Rows
 from teenpatti_env.cards import parse_cards
 from teenpatti_env.seeds import substream
 
-from ..loading import Name
+from ..loading import Name, Solution
 from ..ranges.beliefs import Beliefs, Rivals, policy_of
 from ..ranges.hands import bits_of
 from ..ranges.policy import by_hand
@@ -76,7 +76,7 @@ class _Samples(NamedTuple):
 
 
 def spot(
-    agent: tp.Agent | Name,
+    agent: tp.Agent | Name | Solution,
     view: tp.View,
     against: Rivals | None = None,
     *,

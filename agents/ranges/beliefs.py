@@ -32,7 +32,7 @@ from teenpatti_env.core.view import looks_out_of_turn, sideshows
 from teenpatti_env.rules import lowest_card
 from teenpatti_env.seeds import Seed, seed_sequence, substream
 
-from ..loading import Name, loaded
+from ..loading import Name, Solution, loaded
 from .hands import Hands, bits_of, exact_classes
 from .policy import Nodes, as_dealt, by_hand, reads_no_cards
 
@@ -48,7 +48,7 @@ _STARTS = 1024  # different deals for the chains to start from
 _CROWDED, _SWAPS = 0.1, 150  # with under this share of hands free, also swap cards, so many a sweep
 
 
-def policy_of(agent: tp.Agent | Name, rules: tp.Rules) -> tp.Agent:
+def policy_of(agent: tp.Agent | Name | Solution, rules: tp.Rules) -> tp.Agent:
     return policy(loaded(agent, rules), rules, "reading the betting")
 
 

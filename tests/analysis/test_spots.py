@@ -12,6 +12,7 @@ from teenpatti_agents.analysis import advise
 from teenpatti_agents.analysis.groups import groups_of
 from teenpatti_agents.analysis.text import spot_lines
 from teenpatti_agents.ranges.hands import exact_classes
+from teenpatti_agents.solver import solve
 from teenpatti_env.variants import VARIANTS
 
 from ..evaluation.helpers import SMALL, refusal
@@ -108,6 +109,12 @@ def test_exact_figures_are_the_coachs_for_each_hand():
     held = group_at(tables, 0)
     for hand in spot.hands:
         assert hand.share == pytest.approx(weights @ (held == hand.name), abs=0.008)
+
+
+def test_a_solution_stands_for_its_agent():
+    rules = replace(SMALL, ranks=3)
+    solution, view = solve(rules, minutes=0.01), public(rules, "0 chaal, 1 look")
+    assert ta.spot(solution, view) == ta.spot(solution.agent, view)
 
 
 def test_before_any_bet_the_shares_are_the_decks():

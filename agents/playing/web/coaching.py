@@ -23,7 +23,6 @@ class Coaching(Coach):
 
     def __init__(self, rules: tp.Rules, seat: int, rivals: Rivals, adviser: str) -> None:
         super().__init__(rules, rivals, adviser)
-        self.exact = bool(self.exact)  # JSON has no place for NumPy's
         self._seat = seat
         self._weighed: dict[tuple[int, int], tuple[tp.View, Future[Advice]]] = {}
         self._queue = ThreadPoolExecutor(1)  # a lock would let a long review keep a hint waiting

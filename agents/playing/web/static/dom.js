@@ -48,6 +48,13 @@ export function card(name) {
   );
 }
 
+export function dropDown(id, title, values, current, text, choose) {
+  const node = el("select", { id }, values.map((value) => el("option", text(value))));
+  node.selectedIndex = values.indexOf(current);
+  node.onchange = () => choose(values[node.selectedIndex]);
+  return el("label", el("span", title), node);
+}
+
 export function notify(text) {
   $("notice").textContent = text ? capital(text) : "";
   $("notice").hidden = !text;

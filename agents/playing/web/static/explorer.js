@@ -1,7 +1,7 @@
 // The explorer. Its address holds the table, the agents and the line of betting, so Back undoes a move.
 
 import { exploring, note, percent } from "./advice.js";
-import { $, api, capital, colour, describeRules, el, number, showScreen } from "./dom.js";
+import { $, api, capital, colour, describeRules, dropDown, el, number, showScreen } from "./dom.js";
 import { HOUSE_RULES, label } from "./lobby.js";
 import { chart, overall } from "./strategy.js";
 
@@ -79,12 +79,8 @@ function draw(line, node) {
   ($(focused) ?? $("onward-moves")).focus({ preventScroll: true });
 }
 
-function select(title, values, current, text, choose) {
-  const node = el("select", { id: `explore-${title}` }, values.map((value) => el("option", capital(text(value)))));
-  node.selectedIndex = values.indexOf(current);
-  node.onchange = () => choose(values[node.selectedIndex]);
-  return values.length > 1 && el("label", el("span", title), node);
-}
+const select = (title, values, current, text, choose) =>
+  values.length > 1 && dropDown(`explore-${title}`, title, values, current, (value) => capital(text(value)), choose);
 
 /** Other rules start a new hand. Another agent keeps the line. */
 function choices(line, { rules, presets, possible, policies, agents, turnUp, turnUps }) {

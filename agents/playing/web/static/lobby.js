@@ -1,6 +1,6 @@
 // Setting up a match.
 
-import { $, api, capital, card, describeRules, el, number, showScreen, variantName } from "./dom.js";
+import { $, api, capital, card, describeRules, dropDown, el, number, showScreen, variantName } from "./dom.js";
 
 const LEVELS = {
   easy: "Beginners, who love to play blind and hate to pack.",
@@ -109,13 +109,7 @@ function pills(title, values, current, text, choose) {
   return el(".choice", { role: "radiogroup", "aria-label": title }, el("span", title), el(".pills", options));
 }
 
-function select(title, values, current, text, choose) {
-  const options = values.map((value) => el("option", text(value)));
-  const node = el("select", { id: `choose-${title}` }, options);
-  node.selectedIndex = values.indexOf(current);
-  node.onchange = () => choose(values[node.selectedIndex]);
-  return el("label", el("span", title), node);
-}
+const select = (title, ...rest) => dropDown(`choose-${title}`, title, ...rest);
 
 const redrawing = (change) => async (value) => {
   change(value);

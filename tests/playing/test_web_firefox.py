@@ -10,6 +10,7 @@ from .helpers import HAND, ILLEGIBLE, leave, serving
 
 pytestmark = pytest.mark.slow
 
+PHONE = {"width": 320, "height": 568}
 OFFLINE = {
     "app.normandy.enabled": False,
     "app.update.disabledForTesting": True,
@@ -57,7 +58,7 @@ def address(tmp_path):
     assert leave(server)[0] == 0
 
 
-def test_a_match_is_set_up_played_and_replayed(firefox, address, tmp_path):
+def test_a_match_is_set_up_played_replayed_and_explored(firefox, address, tmp_path):
     from selenium.webdriver import ActionChains
     from selenium.webdriver.support.wait import WebDriverWait
 
@@ -97,4 +98,13 @@ def test_a_match_is_set_up_played_and_replayed(firefox, address, tmp_path):
     find("#again").click()
     find("#file").send_keys(str(HAND))
     find("[data-screen=replay] #coach .decision")
+
+    find("#coach .current summary").click()
+    find("#coach .current a.button").click()
+    find("#spot[aria-busy=false] .whole")
+    find("#onward-moves [data-action=look]").click()
+    find("#spot[aria-busy=false] .plays > :last-child").click()
+    assert find(".figures select").get_attribute("value") == "Trail of twos to aces"
+    firefox.browsing_context.set_viewport(firefox.current_window_handle, PHONE)
+    assert firefox.execute_script("return document.documentElement.scrollWidth") <= PHONE["width"]
     assert not find("#notice").is_displayed()

@@ -190,11 +190,19 @@ def test_no_seat_covers_another_or_leaves_the_screen(opponents, table):
     page.locator(".own .card").last.click()
     expect(page.locator(".own .face")).to_have_count(4)
     assert phase(page) == "turn"
+    _all_have_room(page, ".seat, .pot, .move:visible", 1 + opponents + 1 + 6)
+    for button in ("#leave", "#really-leave", "#step-through"):
+        page.click(button)
+    expect(page.locator("#coach .decision").first).to_be_visible()
+    _all_have_room(page, ".seat, .pot, .steps button", 1 + opponents + 1 + 4)
+
+
+def _all_have_room(page, selector, count):
     for size in (LAPTOP, *PHONES):
         page.set_viewport_size(size)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-        boxes = [each.bounding_box() for each in page.locator(".seat, .pot, .move:visible").all()]
-        assert len(boxes) == 1 + opponents + 1 + 6
+        boxes = [each.bounding_box() for each in page.locator(selector).all()]
+        assert len(boxes) == count
         assert page.evaluate(ILLEGIBLE) == []
         for index, box in enumerate(boxes):
             for start, length in (("x", "width"), ("y", "height")):

@@ -51,7 +51,7 @@ export function layOut(next) {
     parts.plate = el(".plate", avatar, facts, parts.dealer);
     parts.node = el(
       place ? ".seat" : ".seat.own",
-      { role: "group", "aria-label": name, "--colour": colour(seat), ...position },
+      { role: "group", "aria-label": name, "data-place": place, "--colour": colour(seat), ...position },
       parts.cards, parts.plate, parts.holds, parts.bubble,
     );
     return parts;

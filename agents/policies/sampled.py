@@ -1,11 +1,12 @@
 """What sampled CFR gives: probabilities by bucket of strength, at summaries of the betting."""
 
+import math
 import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 import teenpatti_env as tp
 from teenpatti_env.arrays import Bools, Floats, Masks, Rows
@@ -16,7 +17,7 @@ from .abstraction import LEVELS, SLOT_OF, SLOTS, keys_of
 from .checks import checked_batch
 from .keys import Keys
 from .network import BUCKETS_A_SPAN, Tensors, bucket_of, even_bounds
-from .tabular import Solved
+from .tabular import Solved, Steps
 
 _ROWS_AT_ONCE = 4096
 _GAME = ("players", "pot_limit", "stake_limit", "blind_limit", "variant", "ranks")
@@ -28,7 +29,7 @@ class SampledStrategy(Solved):
 
     keys: Keys
     """In rising order, from 0, whose row is empty."""
-    table: NDArray[np.uint8]
+    table: Steps
     """`(keys, SLOTS, buckets)`: in proportion to the probabilities."""
     bounds: Floats
     """The strengths at which the buckets after the first start."""
@@ -79,17 +80,21 @@ class SampledStrategy(Solved):
     def tensors(self) -> Tensors:
         packed = np.frombuffer(zlib.compress(self.table.data), np.uint8)
         own: Tensors = {"keys": self.keys, "bounds": self.bounds, "root": self.root}
-        return own | {"table": packed, "by_place": np.array(self.by_place)}
+        return own | {
+            "table": packed,
+            "bytes_each": np.array(self.table.itemsize),
+            "by_place": np.array(self.by_place),
+        }
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, name: str = "solution") -> "SampledStrategy":
         keys, bounds, root = (tensors[each] for each in ("keys", "bounds", "root"))
-        shape = len(keys), SLOTS, len(bounds) + 1
+        shape, each = (len(keys), SLOTS, len(bounds) + 1), int(tensors["bytes_each"])
         try:
-            steps = zlib.decompressobj().decompress(tensors["table"].data, int(np.prod(shape)))
+            steps = zlib.decompressobj().decompress(tensors["table"].data, each * math.prod(shape))
         except zlib.error as error:
             raise ValueError(error) from None
-        table = np.frombuffer(bytearray(steps), np.uint8).reshape(shape)
+        table = np.frombuffer(bytearray(steps), "<u2" if each == 2 else "u1").reshape(shape)
         return cls(keys, table, bounds, root, bool(tensors["by_place"]), name)
 
 
@@ -112,13 +117,15 @@ def finest(known: Any, keys: Any) -> int:
     return 0
 
 
-def rounded(weights: Floats) -> NDArray[np.uint8]:
+def rounded(weights: Floats, kind: type[np.unsignedinteger[Any]]) -> Steps:
     """A `table`, from weights of its shape."""
-    steps = np.empty(weights.shape, np.uint8)
+    steps = np.empty(weights.shape, kind)
     for start in range(0, len(weights), _ROWS_AT_ONCE):
         part = weights[start : start + _ROWS_AT_ONCE]
         whole = part.sum(axis=1, keepdims=True)
-        steps[start : start + len(part)] = np.rint(part / np.where(whole > 0, whole, 1) * 255)
+        steps[start : start + len(part)] = np.rint(
+            part / np.where(whole > 0, whole, 1) * np.iinfo(kind).max
+        )
     return steps
 
 
@@ -127,7 +134,7 @@ def line_keys(keys: Keys) -> Keys:
     return ~keys[:, -1]
 
 
-def _normalised(steps: NDArray[np.uint8], mask: Masks) -> Floats:
+def _normalised(steps: Steps, mask: Masks) -> Floats:
     """Where a row has nothing for the legal moves, they are equally likely."""
     weights: Floats = (steps + np.float32(1e-12)) * mask
     weights /= weights.sum(axis=1, keepdims=True)

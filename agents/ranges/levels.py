@@ -26,7 +26,7 @@ from .expand import MOST_CHILDREN, ON_POLICY, Expansion, Level, expand
 from .hands import BUCKETS, KNOTS
 from .networks import Networks, forward
 from .nodes import NODE, Node
-from .sampling import Exploration
+from .sampling import Exploration, thinned
 from .scripts import NO_SCRIPT, play_script
 from .vectors import aligned, put, total
 
@@ -251,19 +251,6 @@ def _mark(nodes: Sequence[Node], trees: Trees, decide_above: float, room: Room, 
                 observed[place] = observation[place]
             decisions += 1
     return decisions
-
-
-@inlined
-def thinned(usual: Exploration, share: float) -> Exploration:
-    return Exploration(
-        share * usual.rival,
-        share * usual.blind_explorer,
-        share * usual.hero,
-        share * usual.blind_hero,
-        share * usual.likely,
-        share * usual.unilateral,
-        usual.keep_above,
-    )
 
 
 @inlined

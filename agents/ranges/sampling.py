@@ -30,8 +30,28 @@ class Exploration(NamedTuple):
     """For the hero's moves, this share of the probability again."""
     unilateral: float = 0.0
     """For the explorer's other moves. With this, it stops once the hero has deviated."""
+    endgame: float = 0.0
+    """Over the stakes that the pot still has room for: for the hero's moves, and half for rivals'.
+
+    At high stakes a hand has few lines left, and they are where most is lost.
+    """
     keep_above: float = 0.0
     """Every node whose priority is above this is kept, and the others in proportion."""
+
+
+@inlined
+def thinned(usual: Exploration, share: float) -> Exploration:
+    """For a tree that has grown wide. Endgames are the last to be given up."""
+    return Exploration(
+        share * usual.rival,
+        share * usual.blind_explorer,
+        share * usual.hero,
+        share * usual.blind_hero,
+        share * usual.likely,
+        share * usual.unilateral,
+        min(20 * share, 1.0) * usual.endgame,
+        usual.keep_above,
+    )
 
 
 @inlined
@@ -50,13 +70,15 @@ def exploring(
     """
     seat = to_act(table)
     blind_bet = not table.betting.seen[seat] and action != Action.LOOK
+    room = min(table.rules.pot_limit - table.hand.pot, 2 * table.chips[seat])
+    endgame = min(1.0, exploration.endgame * table.betting.stake / room)
     if seat == node.hero:
         probability = (probability + total(chosen) / BUCKETS) / 2
-        extra = exploration.blind_hero if blind_bet else exploration.hero
+        extra = exploration.blind_hero if blind_bet else exploration.hero + endgame
         extra += exploration.likely * probability
     else:
         explores = blind_bet and action != Action.PACK and seat == node.explorer
-        extra = exploration.blind_explorer if explores else exploration.rival
+        extra = exploration.blind_explorer if explores else exploration.rival + endgame / 2
         if seat == node.explorer and not explores:
             extra += exploration.unilateral
         extra *= explored * (probability > 0)

@@ -19,13 +19,18 @@ from teenpatti_env.compiled import (
 from ..policies.abstraction import SLOT_OF, summarise
 from ..ranges.buckets import Buckets
 from ..ranges.expand import MOST_CHILDREN, Expansion, Level, expand_row
-from ..ranges.levels import Room, thinned, uniform
+from ..ranges.levels import Room, uniform
 from ..ranges.nodes import DECISION, EDGE, NODE, ByBucket, Edge, Node
-from ..ranges.sampling import Exploration
+from ..ranges.sampling import Exploration, thinned
 from ..ranges.vectors import Vector, aligned, padded, put, total, vector
 from .regrets import VISIT, Regrets, find, match
 
 MOST_NODES = 16_384  # of one batch of trees; any more are valued as if all showed there
+EXPLORATION = Exploration(rival=0.02, blind_explorer=0.15, hero=0.2, blind_hero=0.75, endgame=3.0)
+WIDE = 200  # lines of one tree, beyond which it explores less and less
+# How often a rival moves at random, so that every line has a range. A blind move tells nothing of
+# the cards, so there the explorer's lines are learnt at full weight in place of a tremble.
+TREMBLE, BLIND_TREMBLE = 0.015, 0.001
 
 _PACK = 1 << Action.PACK.value
 
@@ -91,94 +96,94 @@ def descend(
     table: Regrets,
     buckets: Buckets,
     work: Work,
-    par: Any,
 ) -> tuple[int, tuple[int, int]]:
     """Sample the trees below these nodes, as far as a locked seat has to act.
 
     Its nodes are `parked`, and come back as `starts` with their `answers`. Returns how many are
     parked, and the `counts` of edges and of decisions so far.
     """
-    stack, room, policy, (edges, decided), waiting = (
-        work.stack,
-        work.room,
-        work.room.policy[0],
-        counts,
-        0,
-    )
+    stack, (edges, decided), waiting = work.stack, counts, 0
     for start in range(len(starts.nodes)):
         _copy_row(stack, 0, starts, start)
         top, answered = 1, len(answers) > 0
         while top:
             top -= 1
-            here, node, trail = stack.tables[top], stack.nodes[top], stack.trails[top]
-            if not trail.width:  # it has been expanded, and was left below its children
+            here, node = stack.tables[top], stack.nodes[top]
+            if not stack.trails[top].width:  # it has been expanded, and left below its children
                 continue
-            seat = to_act(here)
-            locked, decides = iteration.locked >> _place_of(here, seat) & 1, seat == node.hero
+            locked = iteration.locked >> _place_of(here, to_act(here)) & 1
             if locked and not answered:
                 _copy_row(parked, waiting, stack, top)
                 waiting += 1
                 continue
-
-            room.rows[0], room.seats[0] = top, seat
-            observe_many(stack.tables, room.rows, room.seats, room.observation, room.masks)
-            summarise(room.fields[0], here.legal, iteration.locked != 0, room.keys)
-            row, finer = find(table, room.keys)
-            # Looking is free, so packing blind is never better.
-            sensible = here.legal if here.betting.seen[seat] else here.legal & ~_PACK
-            if locked:
-                for action in range(ACTIONS):
-                    put(policy[action], answers[start, action])
-            else:
-                match(table.regrets[row], sensible, policy)
-            if decides:
-                visit = work.visits[decided]
-                visit.row, visit.finer = row, finer
-                put(visit.weight, trail.weight)
-            elif row:
-                weight = total(trail.weight * vector(buckets.share)) * iteration.age**2
-                _add_to_average(table.average[row], here, node, policy, weight)
-            if not (decides or locked):
-                _tremble(policy, sensible, par[10] if here.betting.seen[seat] else 1e-3)
-
-            full = edges + 2 * MOST_CHILDREN > MOST_NODES
-            room.draws[0] = -np.inf if full else uniform(iteration.key, node.edge)
-            room.decides[0], room.explored[0], answered = decides, not locked, False
-            level = Level(
-                stack.tables[top:],
-                stack.nodes[top:],
-                room.policy,
-                room.decides,
-                room.explored,
-                room.draws,
-            )
-            top += 1
-            out = Expansion(
-                stack.tables[top:],
-                stack.nodes[top:],
-                work.edges,
-                work.decisions,
-                edges,
-                decided,
-                work.moves,
-            )
-            usual = Exploration(par[5], par[6], par[7], par[8], par[9], 0.0, 0.0)
-            exploration = thinned(usual, min(1.0, par[11] / trail.width))
-            children = expand_row(level, 0, exploration, buckets, out)
-            for below in range(top, top + children):
-                child = stack.nodes[below]
-                put(
-                    stack.trails[below].weight,
-                    trail.weight * _step(here, child, work.edges[child.edge], par),
-                )
-                stack.trails[below].width, child.reach = trail.width * children, 1
-            trail.width, top, edges, decided = (
-                0,
-                top + children,
-                edges + children,
-                decided + decides,
-            )
+            for action in range(ACTIONS if locked else 0):
+                put(work.room.policy[0, action], answers[start, action])
+            _choose(top, decided, locked, iteration, table, buckets, work)
+            children = _expand(top, edges, decided, locked, iteration, buckets, work)
+            top, edges, answered = top + 1 + children, edges + children, False
+            decided += to_act(here) == node.hero
     return waiting, (edges, decided)
+
+
+@inlined
+def _choose(
+    top: int,
+    decided: int,
+    locked: int,
+    iteration: Iteration,
+    table: Regrets,
+    buckets: Buckets,
+    work: Work,
+) -> None:
+    """Find the node's row, and fill in the policy unless it is locked."""
+    here, node, trail = work.stack.tables[top], work.stack.nodes[top], work.stack.trails[top]
+    room, policy, seat = work.room, work.room.policy[0], to_act(here)
+    room.rows[0], room.seats[0] = top, seat
+    observe_many(work.stack.tables, room.rows, room.seats, room.observation, room.masks)
+    summarise(room.fields[0], here.legal, iteration.locked != 0, room.keys)
+    row, finer = find(table, room.keys)
+    seen = here.betting.seen[seat]
+    sensible = here.legal if seen else here.legal & ~_PACK  # looking is free
+    if not locked:
+        match(table.regrets[row], sensible, policy)
+    if seat == node.hero:
+        visit = work.visits[decided]
+        visit.row, visit.finer = row, finer
+        put(visit.weight, trail.weight)
+        return
+    if row:
+        weight = total(trail.weight * vector(buckets.share)) * iteration.age**2
+        _add_to_average(table.average[row], here, node, policy, weight)
+    if not locked:
+        _tremble(policy, sensible, TREMBLE if seen else BLIND_TREMBLE)
+
+
+@inlined
+def _expand(
+    top: int,
+    edges: int,
+    decided: int,
+    locked: int,
+    iteration: Iteration,
+    buckets: Buckets,
+    work: Work,
+) -> int:
+    """Put the children that are kept on the stack, and return how many they are."""
+    (tables, nodes, trails), room = work.stack, work.room
+    here, trail, full = tables[top], trails[top], edges + 2 * MOST_CHILDREN > MOST_NODES
+    room.decides[0], room.explored[0] = to_act(here) == nodes[top].hero, not locked
+    room.draws[0] = -np.inf if full else uniform(iteration.key, nodes[top].edge)
+    level = Level(tables[top:], nodes[top:], room.policy, room.decides, room.explored, room.draws)
+    onward = tables[top + 1 :], nodes[top + 1 :]
+    out = Expansion(*onward, work.edges, work.decisions, edges, decided, work.moves)
+    share = min(1.0, WIDE / trail.width) if 2 * edges < MOST_NODES else 0.0
+    children = expand_row(level, 0, thinned(EXPLORATION, share), buckets, out)
+    for below in range(top + 1, top + 1 + children):
+        child = nodes[below]
+        put(trails[below].weight, trail.weight * _step(here, child, work.edges[child.edge]))
+        trails[below].width = trail.width * children
+    trail.width = 0
+    return children
 
 
 def place_of(table: Any, seat: Any) -> Any:
@@ -217,12 +222,11 @@ def _tremble(policy: Any, legal: int, tremble: float) -> None:
 
 
 @inlined
-def _step(table: Table, child: Node, edge: Edge, par: Any) -> Vector:
+def _step(table: Table, child: Node, edge: Edge) -> Vector:
     """What a move does to the weight of the decisions after it."""
-    seat, weight = to_act(table), vector(edge.weight)
-    if seat == child.hero:
-        return weight * child.kept
-    odds = child.kept / child.reach
-    if not table.betting.seen[seat] and seat == child.explorer:
-        return weight * odds ** par[12]
-    return weight * odds ** par[13] if par[13] else weight
+    seat = to_act(table)
+    if seat == child.hero:  # undoing the sampling would only add noise
+        return vector(edge.weight) * child.kept
+    if seat == child.explorer and not table.betting.seen[seat]:
+        return vector(1)
+    return vector(edge.weight)

@@ -19,12 +19,13 @@ import time
 from dataclasses import replace
 from itertools import cycle
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats
-from teenpatti_env.compiled import BETTING, NOBODY, observe_at, take
+from teenpatti_env.compiled import BETTING, NOBODY, observe_at
 from teenpatti_env.core.threads import share
 from teenpatti_env.rules import MAX_PLAYERS, deepest_pot
 
@@ -53,7 +54,6 @@ _ROUND = 1 << 18  # nodes for each thread, between reports
 # a locked agent about every level of them.
 _BATCH, _LOCKED_BATCH = 2000, MOST_NODES // 4
 _ONLY, _NO_ANSWERS = np.zeros(1, np.int64), np.zeros((0, ACTIONS, BUCKETS), np.float32)
-PAR = np.array([0.6, 0, 40, 10, 10, 0.03, 0.15, 0.4, 0.7, 0, 0.02, 200, 1, 0])
 
 
 class SampledSolver:
@@ -102,12 +102,17 @@ class SampledSolver:
         return self.nodes / (self.effort.steps or math.inf), note
 
     def solution(self) -> Solution:
-        keys, rows = [self.table.keys[: self.used]], [rounded(self.table.average[: self.used])]
+        # The moves that led to a spot may be rare, and need finer steps to give its ranges again.
+        steps: type[np.unsignedinteger[Any]] = np.uint16 if self.subgame.before else np.uint8
+        keys, rows = (
+            [self.table.keys[: self.used]],
+            [rounded(self.table.average[: self.used], steps)],
+        )
         by_place, examples = bool(self._locked), self._examples
-        for node, player in self.subgame.before:  # so that the spot's ranges can be told again
+        for node, player in self.subgame.before:
             keys.append(line_keys(keys_of(*observe_at(node.tables, _ONLY)[1:], by_place)))
             answers = by_example(player, node, _ONLY, examples, EXAMPLES, np.random.default_rng(0))
-            rows.append(rounded(np.eye(SLOTS, dtype=np.float32)[:, SLOT_OF] @ answers))
+            rows.append(rounded(np.eye(SLOTS, dtype=np.float32)[:, SLOT_OF] @ answers, steps))
         distinct, first = np.unique(np.concatenate(keys), return_index=True)
         root = observe_at(self._first, _ONLY)[1][0]
         table = np.concatenate(rows)[first]
@@ -127,11 +132,7 @@ class SampledSolver:
     def _roots(self, rng: np.random.Generator) -> Waiting:
         """Each has a hero, and an explorer among the other seats that are betting."""
         roots = Waiting.of(_ROOTS)
-        dealt = (
-            self._openings.deal(_ROOTS, rng)
-            if self._openings
-            else [take(self._first, _ONLY.repeat(_ROOTS))]
-        )
+        dealt = self._openings.deal(_ROOTS, rng) if self._openings else [self._first] * _ROOTS
         roots.tables.view(np.uint8)[:] = np.concatenate([each.view(np.uint8) for each in dealt])
         draws = rng.random((_ROOTS, MAX_PLAYERS)) + (roots.tables["hand"]["status"] == BETTING)
         nodes, (*_, explorer, hero) = roots.nodes, draws.argsort(axis=1).T
@@ -153,7 +154,7 @@ class SampledSolver:
         while True:
             parked = next(parking)
             waiting, counts = descend(
-                starts, answers, parked, counts, iteration, table, buckets, work, PAR
+                starts, answers, parked, counts, iteration, table, buckets, work
             )
             if not waiting:
                 break
@@ -162,18 +163,10 @@ class SampledSolver:
 
         edges, decisions = work.edges[: counts[0]], work.decisions[: counts[1]]
         backup(edges, decisions, ON_POLICY, buckets)
-        learn(table, decisions, work.visits, buckets.share, iteration.age, PAR)
+        learnt = table, decisions, work.visits, buckets.share, iteration.age
+        learn(*learnt)
         with self._lock:
-            self.used = refine(
-                table,
-                self.used,
-                decisions,
-                work.visits,
-                buckets.share,
-                iteration.age,
-                work.room.policy[0],
-                PAR,
-            )
+            self.used = refine(*learnt, self.used, work.room.policy[0])
             self.nodes, self.iterations = self.nodes + len(edges), self.iterations + trees
 
     def _ask_locked(self, waiting: Waiting, work: Work, rng: np.random.Generator) -> Floats:

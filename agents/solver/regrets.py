@@ -24,6 +24,9 @@ from ..ranges.nodes import ByBucket, Decision
 from ..ranges.vectors import aligned, padded, put, total, vector, where_above
 
 MOST_ROWS = 350_000  # of 2 KB. Resuming holds them twice, and must fit in 2 GiB
+FADE = 0.85  # what a visit leaves of a negative regret, so that a move can come back
+MATURE = 100  # visits
+PRIOR = 10  # visits: what a new row's start counts as
 
 _PLACES = 1 << 20  # of each hash table
 
@@ -96,7 +99,6 @@ def learn(
     visits: Sequence[Visit],
     share: Any,
     age: float,
-    par: Any,
 ) -> None:
     """Add each decision's regrets. A blind player's are the same for all buckets."""
     for number, decision in enumerate(decisions):
@@ -107,20 +109,19 @@ def learn(
                 if not decision.seen:
                     regret = vector(total(regret * share))
                 regrets = table.regrets[visit.row, SLOT_OF[action]]
-                kept = where_above(regrets, 0, regrets, vector(regrets) * par[0])
+                kept = where_above(regrets, 0, regrets, vector(regrets) * FADE)
                 put(regrets, kept + regret * age)
 
 
 @entry_point
 def refine(
     table: Regrets,
-    used: int,
     decisions: Sequence[Decision],
     visits: Sequence[Visit],
     share: Any,
     age: float,
+    used: int,
     start: Any,
-    par: Any,
 ) -> int:
     """Give rows to the keys that have had enough visits. Returns how many are now in use."""
     for number, decision in enumerate(decisions):
@@ -128,7 +129,7 @@ def refine(
         if (
             not visit.finer
             or used == len(table.keys)
-            or (visit.row and not _matures(table, visit.finer, par))
+            or (visit.row and not _matures(table, visit.finer))
         ):
             continue
         place = _place(table, visit.finer)
@@ -140,8 +141,8 @@ def refine(
         for action in range(ACTIONS):
             if decision.legal >> action & 1:
                 prior = vector(start[action]) * weight
-                put(table.regrets[used, SLOT_OF[action]], prior * (par[3] * decision.pot))
-                put(table.average[used, SLOT_OF[action]], prior * held * (par[4] * age))
+                put(table.regrets[used, SLOT_OF[action]], prior * (PRIOR * decision.pot))
+                put(table.average[used, SLOT_OF[action]], prior * held * (PRIOR * age))
         table.keys[used] = visit.finer
         table.rows[place] = used  # last, so that no other thread finds it unfinished
         used += 1
@@ -149,13 +150,13 @@ def refine(
 
 
 @inlined
-def _matures(table: Regrets, key: np.uint64, par: Any) -> bool:
+def _matures(table: Regrets, key: np.uint64) -> bool:
     """Count a visit. Two keys that want one place wear each other down (Misra and Gries, 1982)."""
     candidate, bits = table.candidates[np.int64(key) & (_PLACES - 1)], np.int64(key) >> 32
     if not candidate[1]:
         candidate[0] = bits
     candidate[1] += 1 if candidate[0] == bits else -1
-    if candidate[1] < par[2]:
+    if candidate[1] < MATURE:
         return False
     candidate[1] = 0
     return True

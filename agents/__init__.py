@@ -1,4 +1,4 @@
-"""Teen Patti agents: baselines, training, evaluation and the two-player solver."""
+"""Teen Patti agents: baselines, training, evaluation and the solver."""
 
 from .algorithms import benchmark
 from .analysis import exploit, spot

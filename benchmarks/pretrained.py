@@ -1,7 +1,7 @@
-"""How beatable `pretrained` is, table by table, on one core.
+"""How beatable `pretrained` is, table by table, on one core, and likewise what `solve` finds.
 
 `standard` and `stacks` take half an hour each, `variants` two hours, `random` an hour, and
-`starting` and `blind` about ten minutes or less.
+`starting` and `blind` about ten minutes or less. `solved` takes three hours of two cores.
 """
 
 import tempfile
@@ -15,8 +15,10 @@ import tyro
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
+from teenpatti_agents.baselines import BASELINES
 from teenpatti_agents.evaluation import Estimate
 from teenpatti_agents.learners.random_rules import house_rules
+from teenpatti_agents.solver import solve
 from teenpatti_agents.training import Settings, train
 from teenpatti_env.arrays import Floats, Masks
 from teenpatti_env.rules import differences
@@ -37,10 +39,10 @@ HOUSE_RULES = tp.Rules(blind_limit=3, pot_limit=100)
 COSTLY = 50  # boots
 
 
-def random_tables() -> Iterator[tp.Rules]:
-    rng = np.random.default_rng(0)
+def random_tables(seed: int = 0, variants: int = 6) -> Iterator[tp.Rules]:
+    rng = np.random.default_rng(seed)
     while True:
-        players, variant = int(rng.integers(2, 8)), str(rng.choice(list(VARIANTS)[:6]))
+        players, variant = int(rng.integers(2, 8)), str(rng.choice(list(VARIANTS)[:variants]))
         rules = replace(house_rules(rng), players=players, variant=variant)
         if (rules.pot_limit or 0) >= 16:
             yield rules
@@ -62,6 +64,19 @@ def starting(seed: int) -> None:
             attack(folder, HOUSE_RULES, None, seed)
     print("pretrained as it is", end=", ")
     attack("pretrained", HOUSE_RULES, None, seed)
+
+
+def solved(rules: tp.Rules, seed: int) -> float:
+    """Two minutes of `solve`: what it wins, and the larger of two attacks."""
+    agent = solve(rules, minutes=2, seed=seed).agent
+    for rival in (*BASELINES, "pretrained"):
+        result = ta.evaluate(agent, rival, rules, deals=10_000 // rules.hands, seed=seed)
+        print(f"{rival} {result.mean:+.2f} ± {result.estimate.margin:.2f}", end=", ")
+    attacks = [ta.exploit(agent, rules, seed=seed + more, method="both") for more in (0, 1)]
+    found = max(attacks, key=lambda each: each.exploitability)
+    error = Estimate(found.exploitability, found.low, found.high).margin
+    print(f"\n{differences(rules)}: {found.exploitability:.3f} ± {error:.3f}", flush=True)
+    return found.exploitability
 
 
 @dataclass
@@ -104,7 +119,7 @@ def blind(name: str, seed: int) -> None:
 
 
 def main(
-    part: Literal["standard", "stacks", "variants", "random", "starting", "blind"],
+    part: Literal["standard", "stacks", "variants", "random", "starting", "blind", "solved"],
     /,
     agent: str = "pretrained",
     minutes: float = 5,
@@ -114,6 +129,9 @@ def main(
         starting(seed)
     elif part == "blind":
         blind(agent, seed)
+    elif part == "solved":  # on tables that no setting was chosen on
+        found = [solved(rules, seed) for rules in islice(random_tables(1, len(VARIANTS)), 20)]
+        print(f"mean {np.mean(found):.2f}, worst {max(found):.2f}")
     elif part == "random":
         found = [attack(agent, rules, None, seed) for rules in islice(random_tables(), 20)]
         print(f"mean {np.mean(found):.2f}, worst {max(found):.2f}")

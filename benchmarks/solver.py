@@ -14,7 +14,6 @@ from itertools import product
 import pyspiel
 
 import teenpatti_env as tp
-from teenpatti_agents.exact.cfr import Solver
 from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.ranges.tree import ENDS, ILLEGAL, Root
 from teenpatti_agents.solver import solve
@@ -78,12 +77,7 @@ def sizes() -> None:
     solve(RULES, 1.0)
     for pot_limit in (16, 32, 64):
         rules, started = tp.Rules(players=2, pot_limit=pot_limit), time.perf_counter()
-        if pot_limit < 64:
-            iterations = solve(rules, TARGET).iterations
-        else:
-            solver, iterations = Solver(rules), 30
-            for _ in range(iterations):
-                solver.iterate()
+        iterations = solve(rules, TARGET, minutes=None if pot_limit < 64 else 1).iterations
         seconds = time.perf_counter() - started
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(

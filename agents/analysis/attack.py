@@ -29,10 +29,11 @@ from ..evaluation.runner import RESULTS, default_deals, measure
 from ..exact.leaks import Leak
 from ..learners.settings import Settings
 from ..policies.network import Network
+from ..policies.sampled import SampledStrategy
 from ..policies.walked import WalkedResponse
 from ..ranges.buckets import is_bucketed
 from ..seeds import Purpose, stream
-from ..storage.agents import Storable, load_agent
+from ..storage.agents import Storable
 from . import walk
 
 Report = Callable[[float, str], None]
@@ -128,15 +129,20 @@ class Attack:
 
     def _start(self) -> Network:
         """The target, or else a network with its buckets, if it has any."""
-        general: Network = load_agent(shipped.GENERAL, "pretrained")
         if not is_bucketed(target := self.target):
-            return general
-        return target if isinstance(target, Network) else replace(general, bounds=target.bounds)
+            return shipped.general()
+        return target if isinstance(target, Network) else shipped.general(target.bounds)
 
     def _learn(self, start: Network, share: float) -> Iterator[Network]:
         """The attacker after a quarter, a half and all of its share of the time."""
         require("torch", "train")
         from ..learners.attacker import learn_to_attack
+        from ..learners.teaching import LESSONS, imitation
+
+        if isinstance(self.target, SampledStrategy):  # as the attacker of a network is its copy
+            self.report(0, "imitating the solution")
+            lessons = round(LESSONS * min(self._minutes() / DEFAULT_MINUTES, 1))
+            start = imitation(self.target, self.rules, start, self.effort.seed, lessons)
 
         marks = [1, 0.5, 0.25]
         with closing(learn_to_attack(self.target, self.rules, self.effort, start)) as updates:
@@ -184,7 +190,7 @@ class Attack:
 
     def _test(self, response: tp.Agent, effort: str) -> None:
         """Every stage meets the same cards."""
-        minutes = min(self.seconds / 60, (self.effort.steps or math.inf) / 1e7)
+        minutes = self._minutes()
         deals = max(
             int(default_deals(self.rules) * minutes * 2 / self.rules.players), _FEWEST_DEALS
         )
@@ -212,6 +218,10 @@ class Attack:
     def _limit(self, share: float) -> walk.Limit:
         nodes = (self.effort.steps or math.inf) / _STEPS_A_NODE * share / _WALKING
         return walk.Limit(self.seconds * share, nodes)
+
+    def _minutes(self) -> float:
+        """Of the whole attack, roughly."""
+        return min(self.seconds / 60, (self.effort.steps or math.inf) / 1e7)
 
     def _spent(self) -> float:
         return (time.monotonic() - self.started) / self.seconds

@@ -42,7 +42,7 @@ class Flags(TableFlags):
     minutes: float | None = None
     """Stop after training this long in all. 4 if --steps is not given either."""
     start_from: Annotated[str | None, arg(aliases=["--from"])] = None
-    """Start from this saved network, such as pretrained or a run's folder, not from nothing."""
+    """Start from this agent, such as pretrained, a run or a sampled solution, not from nothing."""
     out: Path | None = None
     """The run's folder. By default a new one under runs/."""
     resume: bool = False

@@ -4,13 +4,10 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import replace
 
-import numpy as np
-
 import teenpatti_env as tp
 from teenpatti_env.rules import deepest_pot
 
 from ..policies.network import Network
-from ..policies.sampled import SampledStrategy
 from ..storage.runs import Progress
 from .devices import explaining_memory
 from .distributed import Distributed
@@ -18,12 +15,10 @@ from .league import League
 from .models import adopt
 from .ranges.learner import RangeLearner
 from .settings import TREE_BUDGET, Settings
-from .teaching import lessons, teach
 from .threads import use_threads
 from .trainer import timed_update
 
 _DEEPEST_WITHOUT_BUDGET = 2048  # boots: in a deeper pot even its few trees can fill memory
-_LESSON, _LESSONS_A_MINUTE, _STEPS_A_MINUTE = 384, 300, 2e7
 
 
 def learn_to_attack(
@@ -44,15 +39,7 @@ def learn_to_attack(
         alone = Distributed(effort.device, alone=True)
         learner = RangeLearner(rules, settings, alone, league, threads)
         adopt(learner.inputs, learner.policy, start)
-        if isinstance(target, SampledStrategy):  # so that it starts as a copy, as of a network
-            taught = lessons(target, rules, _LESSON, np.random.default_rng(effort.seed))
-            teach(learner.inputs, learner.policy, taught, _imitation_steps(effort))
         learner.dealer.expect_large_trees()
         while True:
             timed_update(learner, progress)
             yield learner.agent, progress
-
-
-def _imitation_steps(effort: Settings) -> int:
-    minutes = effort.steps / _STEPS_A_MINUTE if effort.steps else effort.minutes or 2
-    return round(_LESSONS_A_MINUTE * min(minutes, 2))

@@ -1,11 +1,14 @@
 """The agents that come with the package: one folder each, beside this file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import teenpatti_env as tp
+from teenpatti_env.arrays import Floats
 from teenpatti_env.rules import deepest_pot
 
-from ..storage.agents import describe
+from ..policies.network import Network
+from ..storage.agents import describe, load_agent
 
 NAMES = ("nash", "pretrained", "adaptive")
 # The first that fits is used.
@@ -35,6 +38,12 @@ def folder(name: str, rules: tp.Rules) -> Path:
         return _HERE / name
     otherwise = "general" if _has_long_blind_runs(rules) else "house_rules"
     return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), otherwise)
+
+
+def general(bounds: Floats | None = None) -> Network:
+    """What a network for any table can start from, with these buckets if any are given."""
+    network: Network = load_agent(GENERAL, "pretrained")
+    return network if bounds is None else replace(network, bounds=bounds)
 
 
 def _has_long_blind_runs(rules: tp.Rules) -> bool:

@@ -26,11 +26,11 @@ from ..ranges.vectors import Vector, aligned, padded, put, total, vector
 from .regrets import VISIT, Regrets, find, match
 
 MOST_NODES = 16_384  # of one batch of trees; any more are valued as if all showed there
-EXPLORATION = Exploration(rival=0.02, blind_explorer=0.15, hero=0.2, blind_hero=0.75, endgame=3.0)
+EXPLORATION = Exploration(rival=0.01, blind_explorer=0.1, hero=0.2, blind_hero=0.7, endgame=3.0)
 WIDE = 200  # lines of one tree, beyond which it explores less and less
 # How often a rival moves at random, so that every line has a range. A blind move tells nothing of
 # the cards, so there the explorer's lines are learnt at full weight in place of a tremble.
-TREMBLE, BLIND_TREMBLE = 0.015, 0.001
+TREMBLE, BLIND_TREMBLE = 0.004, 0.001
 
 _PACK = 1 << Action.PACK.value
 

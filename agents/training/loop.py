@@ -59,7 +59,7 @@ def run(
             except KeyError:
                 raise ValueError(f"{folder / CHECKPOINT} does not fit {folder / PLAN}") from None
         elif settings.start_from:
-            trainer.start_from(starting_network(settings.start_from, rules))
+            trainer.start_from(starting_network(settings.start_from, rules, settings.seed))
         if distributed.first:
             log, measurer = Log(folder), Measurer(rules, settings, progress.seconds)
 

@@ -4,17 +4,29 @@ from dataclasses import replace
 
 import teenpatti_env as tp
 
+from .. import shipped
 from ..learners.settings import Settings
 from ..loading import load_quietly
 from ..policies.network import Network
+from ..policies.sampled import SampledStrategy
 from ..policies.walked import WalkedResponse
 
 
-def starting_network(name: str, rules: tp.Rules) -> Network:
+def starting_network(name: str, rules: tp.Rules, seed: int | None = None) -> Network:
+    """For a sampled solution it is only of the right shape, unless a `seed` has it taught."""
     agent = load_quietly(name, rules)
+    if isinstance(agent, SampledStrategy) and not agent.from_spot:
+        if seed is None:
+            return shipped.general(agent.bounds)
+        from ..learners.teaching import imitation
+
+        return imitation(agent, rules, shipped.general(), seed)
     network = agent.network if isinstance(agent, WalkedResponse) else agent
     if not isinstance(network, Network):
-        raise ValueError(f"training can start from a network that it saved, which {name} is not")
+        raise ValueError(
+            f"training can start from a network that it saved, which {name} is not, or from a"
+            " sampled solution of a whole hand"
+        )
     return network
 
 

@@ -40,9 +40,18 @@ def test_a_version_1_solution_plays_as_it_did_and_can_be_carried_on(tmp_path):
     found = exploitability(load(DATA / "solution_v1"), TINY)
     assert found == pytest.approx(stored["exploitability"], abs=1e-6)
     folder, seen = shutil.copytree(DATA / "solution_v1", tmp_path / "solution"), []
-    solution = solve(TINY, found / 10, folder, report=lambda status: seen.append(status.iterations))
-    assert seen[0] == stored["iterations"]
+    solution = solve(TINY, found / 10, folder, report=lambda share, note: seen.append(note))
+    assert seen[0].startswith(f"iteration {stored['iterations']} ")
     assert solution.exploitability <= found / 10
+
+
+def test_a_sampled_solution_plays_as_it_did_and_can_be_carried_on(tmp_path):
+    rules, folder = tp.Rules(players=3, pot_limit=6, ranks=3), DATA / "solution_v2"
+    found = exploitability(load(folder), rules)
+    assert found == pytest.approx(0.031977, abs=1e-5)
+    solution = solve(rules, out=shutil.copytree(folder, tmp_path / "s"), steps=200_000, threads=1)
+    assert solution.iterations > json.loads((folder / "agent.json").read_text())["iterations"]
+    assert exploitability(solution.agent, rules) < found
 
 
 def flip_a_bit(path):

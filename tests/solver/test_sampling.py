@@ -10,13 +10,13 @@ import pytest
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
+from teenpatti_agents import shipped
 from teenpatti_agents.cli import main
-from teenpatti_agents.learners.attacker import learn_to_attack
 from teenpatti_agents.policies.abstraction import keys_of
 from teenpatti_agents.policies.sampled import SampledStrategy
 from teenpatti_agents.policies.tabular import Strategy
 from teenpatti_agents.solver import exploitability, regrets, solve
-from teenpatti_agents.training import Settings
+from teenpatti_agents.training import Settings, train
 from teenpatti_env.variants import VARIANTS
 
 THREE = tp.Rules(players=3, ranks=3, pot_limit=8)
@@ -86,6 +86,17 @@ def test_each_key_divides_the_nodes_of_the_one_before():
     assert counts == [len(np.unique(keys[:, : level + 1], axis=0)) for level in range(5)]
 
 
+def test_the_keys_are_those_that_stored_solutions_hold():
+    keys = keys_of(*questions(tp.Rules.preset("match", stake_limit=8), 30), by_place=True)
+    assert keys.sum(axis=0).tolist() == [
+        16042963745664111895,
+        7167183228605709633,
+        6817736083346704928,
+        6705774192679573333,
+        15696590207422632153,
+    ]
+
+
 def test_a_full_table_of_regrets_goes_on_with_the_keys_that_it_has(monkeypatch):
     monkeypatch.setattr(regrets, "MOST_ROWS", 30)
     agent = sampled(THREE, 100_000).agent
@@ -129,15 +140,20 @@ def test_a_solution_refuses_other_rules(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_attacker_starts_as_an_imitation_and_finds_most_of_the_exact_figure():
+def test_training_from_a_solution_starts_as_its_imitation(tmp_path):
     rules = tp.Rules.preset("heads_up")
-    agent, start = sampled(rules, 100_000).agent, ta.load("pretrained", rules)
-    settings = Settings(minutes=1, learning_rate=1e-9, threads=1)
-    attacker = next(learn_to_attack(agent, rules, settings, start))[0]()
-    asked = questions(rules)
+    agent, asked = sampled(rules, 100_000, out=tmp_path / "solved").agent, questions(rules)
+    settings = Settings(steps=1, learning_rate=1e-9, start_from=tmp_path / "solved")
+    taught, start = ta.load(train(rules, settings, tmp_path / "run")), shipped.general(agent.bounds)
     before, after = (
-        abs(x.probabilities(*asked) - agent.probabilities(*asked)).mean() for x in (start, attacker)
+        abs(x.probabilities(*asked) - agent.probabilities(*asked)).mean() for x in (start, taught)
     )
     assert after < before / 2
+
+
+@pytest.mark.slow
+def test_an_attack_finds_most_of_a_solutions_exact_figure():
+    rules = tp.Rules.preset("heads_up")
+    agent = sampled(rules, 100_000).agent
     found = ta.exploit(agent, rules, method="both", steps=2_000_000, deals=50_000)
-    assert found.high > 0.8 * exploitability(agent, rules) > found.high - found.low
+    assert found.high > 0.9 * exploitability(agent, rules) > 2 * (found.high - found.low)

@@ -41,7 +41,7 @@ class Inputs(nn.Module):
         view.cards = view.other_cards = 0
         if public:
             view.strength = view.rarity = view.seats.strength = 0
-            view.rules.caller_loses = 0  # the traversal counts every tie as half
+            view.rules.caller_loses = 0  # stored runs with random rules have no input for it
         if public and not standings:
             view.hands_left = view.seats.gained = view.rules.hands = 0
         places = np.flatnonzero(np.ptp(sample, axis=0))

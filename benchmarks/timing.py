@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from statistics import median
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ def use_one_core() -> None:
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
 
-def rates(jobs: dict[K, Callable[[], int]], rounds: int = 7) -> dict[K, float]:
+def rates(jobs: Mapping[K, Callable[[], int]], rounds: int = 7) -> dict[K, float]:
     """Each job returns how much it did. They take turns, so that a slow spell hits them all."""
     measured: dict[K, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds + 1):

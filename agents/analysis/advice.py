@@ -118,6 +118,10 @@ class Coach:
             return f"The rival plays as {names}, and you play on as well as can be."
         return f"Rivals play as {names}, and you play on as {name_of(self.adviser)} would."
 
+    @property
+    def assumes(self) -> str:
+        return self.assumption(self.exact)
+
     def prepare(self) -> None:
         """Load the compiled code and the tables that the first advice would wait for."""
         env = tp.env(self.rules)

@@ -18,7 +18,7 @@ __all__ = ["main"]
 TASKS = {
     "Make an agent": {
         "train": "train an agent, then evaluate it",
-        "solve": "find play that is hard to beat at any table, or from a spot",
+        "solve": "look for an equilibrium at any table, or from a spot",
         "export": "save a network as an ONNX file",
     },
     "Find out how good it is": {

@@ -29,7 +29,7 @@ _LIMITS = {"minutes", "steps"}
 
 @dataclass(kw_only=True)
 class Flags(TableFlags):
-    """Find play that is hard to beat: exactly for two players where that fits, or by sampling.
+    """Look for an equilibrium: exactly for two players where that fits, or by sampling.
 
     The rules start from heads_up, or with more --players from standard.
     """

@@ -20,6 +20,8 @@ from .network import BUCKETS_A_SPAN, Tensors, bucket_of, even_bounds
 from .tabular import Solved, Steps
 
 _ROWS_AT_ONCE = 4096
+# With nothing to go by, a blind seat looks, and a seen one makes any move.
+_UNLEARNT = np.eye(SLOTS, dtype=np.float32)[:, [SLOT_OF[tp.Action.LOOK]]]
 _GAME = ("players", "pot_limit", "stake_limit", "blind_limit", "variant", "ranks")
 
 
@@ -28,7 +30,7 @@ class SampledStrategy(Solved):
     """It plays by the finest summary that has a row."""
 
     keys: Keys
-    """In rising order, from 0, whose row is empty."""
+    """In rising order, from 0, whose row is for keys that have none."""
     table: Steps
     """`(keys, SLOTS, buckets)`: in proportion to the probabilities."""
     bounds: Floats
@@ -106,7 +108,7 @@ def _find_all(known: Any, keys: Any, rows: Any) -> None:
 
 @inlined
 def finest(known: Any, keys: Any) -> int:
-    """The row of the finest of these keys that is known, or else the empty first one."""
+    """The row of the finest of these keys that is known, or else the first."""
     for level in range(LEVELS - 1, -1, -1):
         low, count = 0, len(known)
         while count > 1:  # bisection
@@ -123,9 +125,8 @@ def rounded(weights: Floats, kind: type[np.unsignedinteger[Any]]) -> Steps:
     for start in range(0, len(weights), _ROWS_AT_ONCE):
         part = weights[start : start + _ROWS_AT_ONCE]
         whole = part.sum(axis=1, keepdims=True)
-        steps[start : start + len(part)] = np.rint(
-            part / np.where(whole > 0, whole, 1) * np.iinfo(kind).max
-        )
+        shares = np.where(whole > 0, part / np.where(whole > 0, whole, 1), _UNLEARNT)
+        steps[start : start + len(part)] = np.rint(shares * np.iinfo(kind).max)
     return steps
 
 

@@ -51,7 +51,7 @@ def solve(
     threads: int | None = None,
     report: Report | None = None,
 ) -> Solution:
-    """Play for one hand under any rules, by default `heads_up`, that is hard to beat.
+    """Look for an equilibrium of one hand under any rules, by default `heads_up`.
 
     Where the exact method covers the game, it runs to an exploitability of `target`, by default
     0.001. Elsewhere it samples for `minutes`, by default two, or for so many `steps`: with those

@@ -35,8 +35,8 @@ def test_flags_are_read_as_people_type_them():
     assert not rules("--preset", "match", "--no-seen-can-show-blind").seen_can_show_blind
 
 
-# A review takes its rules from the history, and the positions are those of heads_up.
-@pytest.mark.parametrize("command", sorted({*COMMANDS} - {"review", "positions", "score"}))
+# A review and a spot take their rules from the history, and the positions are those of heads_up.
+@pytest.mark.parametrize("command", sorted({*COMMANDS} - {"review", "spot", "positions", "score"}))
 def test_commands_take_every_rule_as_a_flag(command, capsys):
     with pytest.raises(SystemExit) as stop:
         main([command, "--help"])

@@ -74,7 +74,7 @@ def test_a_command_says_it_once(run, capsys, words, cause):
     "words",
     [
         "play --against other --preset heads_up --save match.toml",
-        "review hand.toml --against run --last 1 --effort 0.05",
+        "review hand.toml --against run --adviser odds --last 1 --effort 0.05",
         pytest.param("score other --count 2", marks=pytest.mark.slow),
         pytest.param("exploit other --players 2 --pot-limit 4 --ranks 3", marks=pytest.mark.slow),
         pytest.param("train --opponents run --steps 1 --no-evaluation", marks=pytest.mark.slow),

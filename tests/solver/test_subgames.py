@@ -115,7 +115,7 @@ def test_the_command_solves_from_a_history_with_locks(tmp_path, monkeypatch, cap
     monkeypatch.chdir(tmp_path)
     (tmp_path / "hand.toml").write_text(
         "version = 2\n[rules]\nplayers = 3\n[[hands]]\n"
-        'deal = "? | ? | ?"\nactions = ["0 look", "0 raise", "1 chaal"]\n'
+        'deal = "?? | ?? | ??"\nactions = ["0 look", "0 raise", "1 chaal"]\n'
     )
     command = ["solve", "--from", "hand.toml", "--lock", "0=tight", "--steps", "20000"]
     assert main([*command, "--json", "found.json"]) == 0

@@ -38,7 +38,7 @@ from .hands import BUCKETS, EXAMPLES, KNOTS, Hands
 from .levels import Lookup, Room, Sampling, Trees, grow
 from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
-from .policy import Line, Nodes, after, as_dealt, by_hand, reads_no_cards
+from .policy import Line, Nodes, after, as_dealt, by_hand
 from .scripts import NO_SCRIPT, script_of
 from .tree import Root
 from .vectors import aligned
@@ -309,9 +309,11 @@ def by_example(
     rng: np.random.Generator,
 ) -> Floats:
     """The mean answer for a hand from each of so many equal parts of a bucket."""
-    if reads_no_cards(agent):  # it is as quick to answer for them all
-        own = np.eye(len(agent.bounds) + 1, dtype="f")[bucket_of(examples.percentile, agent.bounds)]
-        mean: Floats = agent.by_bucket(*observe_at(nodes.tables, rows)[1:]) @ own.mean(axis=1).T
+    if is_bucketed(agent) and len(rows):  # it is as quick to answer for them all
+        pairs = bucket_of(examples.percentile, agent.bounds) * BUCKETS + np.arange(BUCKETS)[:, None]
+        shares = np.bincount(pairs.ravel(), minlength=BUCKETS**2).astype(np.float32) / EXAMPLES
+        by_bucket = agent.by_bucket(*observe_at(nodes.tables, rows)[1:])
+        mean: Floats = by_bucket @ shares.reshape(BUCKETS, BUCKETS)
         return mean
     picks = ((np.arange(times) + rng.random((len(rows), 1))) / times * EXAMPLES).astype(np.int64)
     seen = nodes.tables["betting"]["seen"][rows, nodes.tables["seat"][rows]] != 0

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import threading
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,7 +20,7 @@ from teenpatti_agents.learners.ranges import step
 from teenpatti_agents.learners.ranges.backpropagation import Autograd, Compiled
 from teenpatti_agents.learners.ranges.dealer import Dealer
 from teenpatti_agents.learners.ranges.learner import RangeLearner
-from teenpatti_agents.learners.threads import run_jobs
+from teenpatti_agents.learners.threads import run_jobs, use_threads
 from teenpatti_agents.ranges.traversal import Traversal
 from teenpatti_agents.training import Settings, train
 
@@ -99,12 +100,15 @@ def test_an_opponent_in_python_is_asked_only_by_the_callers_thread(used):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_trains_on_with_threads_of_its_own(used):
+def test_a_forked_child_trains_on_with_threads_of_its_own(used, request):
     def in_child():
         threads = used()
         learning.update(1, 0)
         results.put((len(threads), learning.agent().tensors()))
 
+    # As in a run. PyTorch's own threads, once they have worked, hang any forked child.
+    request.addfinalizer((stack := ExitStack()).close)
+    use_threads(stack, 3, by_ranges=True)
     learning, context = learner(), multiprocessing.get_context("fork")
     learning.update(0, 0)
     results = context.Queue()

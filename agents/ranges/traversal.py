@@ -311,7 +311,7 @@ def by_example(
     """The mean answer for a hand from each of so many equal parts of a bucket."""
     if is_bucketed(agent) and len(rows):  # it is as quick to answer for them all
         pairs = bucket_of(examples.percentile, agent.bounds) * BUCKETS + np.arange(BUCKETS)[:, None]
-        shares = np.bincount(pairs.ravel(), minlength=BUCKETS**2).astype(np.float32) / EXAMPLES
+        shares = (np.bincount(pairs.ravel(), minlength=BUCKETS**2) / EXAMPLES).astype(np.float32)
         by_bucket = agent.by_bucket(*observe_at(nodes.tables, rows)[1:])
         mean: Floats = by_bucket @ shares.reshape(BUCKETS, BUCKETS)
         return mean

@@ -19,7 +19,7 @@ from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.compiled import entry_point, inlined
 
 from ..policies.network import Network
-from .vectors import aligned
+from .vectors import aligned, repeated
 
 # A product is made in tiles that stay in eight vector registers. No result depends on their size.
 _ROWS, _COLUMNS = 4, 32 if get_host_cpu_features().get("avx512f") else 16
@@ -135,22 +135,17 @@ def _tile(
         def vector_at(matrix: int, row: Any) -> Any:
             return builder.bitcast(address(matrix, row, column), vector.as_pointer())
 
-        def repeated(number: Any) -> Any:
-            first = builder.insert_element(vector(None), number, cgutils.int32_t(0))
-            zeros = ir.VectorType(cgutils.int32_t, _COLUMNS)(None)
-            return builder.shuffle_vector(first, first, zeros)
-
         rows = [builder.add(row, row.type(step)) for step in range(_ROWS)]
         rows = [builder.select(builder.icmp_signed("<", x, last_row), x, last_row) for x in rows]
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
         with cgutils.for_range(builder, terms) as term:
             factors = builder.load(vector_at(1, term.index), align=4)
             for own, total in zip(rows, sums, strict=True):
-                factor = repeated(builder.load(address(0, own, term.index)))
+                factor = repeated(builder, vector, builder.load(address(0, own, term.index)))
                 builder.store(
                     builder.call(multiply_add, [factor, factors, builder.load(total)]), total
                 )
-        least = repeated(floor)
+        least = repeated(builder, vector, floor)
         for own, total in zip(rows, map(builder.load, sums), strict=True):
             below = builder.fcmp_ordered("<", total, least)
             builder.store(builder.select(below, least, total), vector_at(2, own), align=4)

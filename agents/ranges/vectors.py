@@ -83,6 +83,12 @@ def _addresses(context: Any, builder: Any, kind: Any, array: Any) -> list[Any]:
     return [builder.gep(first, [cgutils.intp_t(part)]) for part in range(_PARTS.count)]
 
 
+def repeated(builder: Any, kind: Any, number: Any) -> Any:
+    """The code for an LLVM vector of this kind, with the number in every lane."""
+    first = builder.insert_element(kind(None), number, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, kind.count)(None))
+
+
 def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> list[list[Any]]:
     """Each argument's parts: an array is loaded, and a number repeated."""
     operands = []
@@ -94,9 +100,7 @@ def _operands(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
             operands.append([builder.load(each, align=4) for each in addresses])
         else:
             number = context.cast(builder, value, kind, types.float32)
-            first = builder.insert_element(_PART(None), number, cgutils.int32_t(0))
-            zeros = ir.VectorType(cgutils.int32_t, _LANES)(None)
-            operands.append([builder.shuffle_vector(first, first, zeros)] * _PARTS.count)
+            operands.append([repeated(builder, _PART, number)] * _PARTS.count)
     return operands
 
 

@@ -1,7 +1,7 @@
 """How beatable `pretrained` is, table by table, on one core, and likewise what `solve` finds.
 
 `standard` and `stacks` take half an hour each, `variants` two hours, `random` an hour, and
-`starting` and `blind` about ten minutes or less. `solved` takes three hours of two cores.
+`starting` and `blind` about ten minutes or less. `solved` is set to take over two hours.
 """
 
 import tempfile

@@ -5,6 +5,7 @@ differ only by a renaming of suits are merged, and so are such hands, as in our 
 With --sizes, times our solver alone on the full deck instead.
 """
 
+import math
 import resource
 import sys
 import time
@@ -17,6 +18,9 @@ import teenpatti_env as tp
 from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.ranges.tree import ENDS, ILLEGAL, Root
 from teenpatti_agents.solver import solve
+from teenpatti_agents.solver.cfr import ExactSolver
+from teenpatti_agents.solver.solution import Effort
+from teenpatti_agents.solver.subgame import Subgame
 
 RULES, TARGET = tp.Rules(players=2, pot_limit=8, ranks=3), 0.001
 
@@ -77,7 +81,13 @@ def sizes() -> None:
     solve(RULES, 1.0)
     for pot_limit in (16, 32, 64):
         rules, started = tp.Rules(players=2, pot_limit=pot_limit), time.perf_counter()
-        iterations = solve(rules, TARGET, minutes=None if pot_limit < 64 else 1).iterations
+        if pot_limit < 64:
+            iterations = solve(rules, TARGET).iterations
+        else:  # with a time limit, `solve` would sample
+            effort, iterations = Effort(TARGET, None, None, 0, False, None), 30
+            solver = ExactSolver(Subgame.of(rules, None, "pretrained", {}), effort)
+            for _ in range(iterations):
+                solver.work(math.inf)
         seconds = time.perf_counter() - started
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(

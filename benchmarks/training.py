@@ -23,7 +23,7 @@ from timing import rates
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
-from teenpatti_agents.learners.distributed import Distributed
+from teenpatti_agents.learners.alone import Alone
 from teenpatti_agents.learners.league import League
 from teenpatti_agents.learners.ranges.learner import RangeLearner
 from teenpatti_agents.learners.threads import use_threads
@@ -89,7 +89,7 @@ def threads() -> None:
                 league = League(
                     [ta.load(x, rules) for x in settings.opponents], settings.league_share
                 )
-                learner = RangeLearner(rules, settings, Distributed(), league, count)
+                learner = RangeLearner(rules, settings, Alone(), league, count)
                 jobs[count] = partial(some_updates, learner, Progress())
             found = rates(jobs, rounds=15)
             print(

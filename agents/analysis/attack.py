@@ -19,7 +19,6 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
-from teenpatti_env.checks import require
 
 from .. import shipped
 from ..evaluation import Estimate
@@ -27,7 +26,9 @@ from ..evaluation.duels import Duel, boots_a_hand
 from ..evaluation.duplicate import HANDS
 from ..evaluation.runner import RESULTS, default_deals, measure
 from ..exact.leaks import Leak
+from ..learners.attacker import learn_to_attack
 from ..learners.settings import Settings
+from ..learners.teaching import LESSONS, imitation
 from ..policies.network import Network
 from ..policies.sampled import SampledStrategy
 from ..policies.walked import WalkedResponse
@@ -135,10 +136,6 @@ class Attack:
 
     def _learn(self, start: Network, share: float) -> Iterator[Network]:
         """The attacker after a quarter, a half and all of its share of the time."""
-        require("torch", "train")
-        from ..learners.attacker import learn_to_attack
-        from ..learners.teaching import LESSONS, imitation
-
         if isinstance(self.target, SampledStrategy):  # as the attacker of a network is its copy
             self.report(0, "imitating the solution")
             lessons = round(LESSONS * min(self._minutes() / DEFAULT_MINUTES, 1))
@@ -147,7 +144,7 @@ class Attack:
         marks = [1, 0.5, 0.25]
         with closing(learn_to_attack(self.target, self.rules, self.effort, start)) as updates:
             for attacker, progress in updates:
-                if progress.updates == 1:  # importing and compiling are done
+                if progress.updates == 1:  # compiling is done
                     self.started = time.monotonic()
                 self.steps = progress.steps
                 done = max(self.steps / (self.effort.steps or math.inf), self._spent() / share)

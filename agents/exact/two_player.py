@@ -1,6 +1,5 @@
 """A two-player game laid out for solving: its tree, its hands, and tables of numbers on them."""
 
-import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,6 +14,7 @@ from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.checks import whole_number
 from teenpatti_env.compiled import entry_point, observe_at
 from teenpatti_env.core.player import AnyAgent
+from teenpatti_env.core.threads import cores
 from teenpatti_env.variants import VARIANTS
 
 from ..policies.keys import Keys, betting_keys
@@ -245,8 +245,3 @@ def _round(probabilities: Any, whole: int, steps: Any) -> None:
             if probabilities[row, action] > probabilities[row, likeliest]:
                 likeliest = action
         steps[row, likeliest] += left
-
-
-def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1

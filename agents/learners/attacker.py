@@ -5,18 +5,18 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 import teenpatti_env as tp
+from teenpatti_env.checks import require
 from teenpatti_env.rules import deepest_pot
 
 from ..policies.network import Network
 from ..storage.runs import Progress
-from .devices import explaining_memory
-from .distributed import Distributed
+from .alone import Alone
 from .league import League
-from .models import adopt
 from .ranges.learner import RangeLearner
 from .settings import TREE_BUDGET, Settings
 from .threads import use_threads
-from .trainer import timed_update
+from .trainer import explaining_memory, timed_update
+from .weights import adopt
 
 _DEEPEST_WITHOUT_BUDGET = 2048  # boots: in a deeper pot even its few trees can fill memory
 
@@ -36,10 +36,18 @@ def learn_to_attack(
     league, progress = League([target], share=1.0, solo=True), Progress()
     with ExitStack() as stack, explaining_memory():
         threads = use_threads(stack, effort.threads, by_ranges=True)
-        alone = Distributed(effort.device, alone=True)
-        learner = RangeLearner(rules, settings, alone, league, threads)
-        adopt(learner.inputs, learner.policy, start)
+        learner = RangeLearner(rules, settings, _on(effort.device), league, threads)
+        adopt(learner.inputs, learner.weights["policy"], start)
         learner.dealer.expect_large_trees()
         while True:
             timed_update(learner, progress)
             yield learner.agent, progress
+
+
+def _on(device: str) -> Alone:
+    if device == "cpu":
+        return Alone()
+    require("torch", "train")
+    from .distributed import Distributed
+
+    return Distributed(device, alone=True)

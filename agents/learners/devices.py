@@ -1,14 +1,9 @@
-"""Where PyTorch learns, and what is said when a GPU's memory runs out."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Where PyTorch learns."""
 
 import torch
 from llvmlite.binding import get_host_cpu_features
 
-# Only PyTorch's own allocator raises `OutOfMemoryError`. CUDA itself, its libraries and NCCL fail
-# with other classes, and `load_state_dict` keeps just the words.
-_OUT_OF_MEMORY = ("out of memory", "_STATUS_ALLOC_FAILED")
+from .trainer import is_out_of_memory
 
 
 def pick_device(name: str, local_rank: int = 0) -> torch.device:
@@ -34,20 +29,3 @@ def has_fast_bfloat16(device: torch.device) -> bool:
         with torch.cuda.device(device):  # it asks about the current one
             return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(get_host_cpu_features().get("avx512bf16"))
-
-
-def is_out_of_memory(error: Exception) -> bool:
-    return isinstance(error, torch.OutOfMemoryError) or any(x in str(error) for x in _OUT_OF_MEMORY)
-
-
-@contextmanager
-def explaining_memory(advice: str = "") -> Iterator[None]:
-    """Turns a GPU's running out into a `MemoryError`."""
-    try:
-        yield
-    except RuntimeError as error:
-        if not is_out_of_memory(error):
-            raise
-        raise MemoryError(
-            f"the GPU ran out of memory: free some, or use another --device, such as cpu{advice}"
-        ) from error

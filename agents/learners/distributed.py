@@ -1,7 +1,7 @@
 """The processes of one run under `torchrun`. Without it there is one, and all this is trivial."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -14,13 +14,17 @@ import torch.distributed as dist
 import torch.distributed.nn
 from numpy.typing import ArrayLike, NDArray
 
-from .devices import is_out_of_memory, pick_device
+from .alone import Alone
+from .devices import pick_device
+from .inputs import Array
+from .trainer import is_out_of_memory
+from .weights import Weights
 
 # How gloo and NCCL say that the other end has gone.
 _GONE = ("by peer", "ncclRemoteError")
 
 
-class Distributed:
+class Distributed(Alone):
     def __init__(self, device: str = "cpu", alone: bool = False) -> None:
         self.count = 1 if alone else int(os.environ.get("WORLD_SIZE", "1"))
         self.rank = int(os.environ["RANK"]) if self.count > 1 else 0
@@ -36,13 +40,11 @@ class Distributed:
             with _explained():
                 dist.init_process_group(backend, timeout=timedelta(minutes=5))
 
-    @property
-    def first(self) -> bool:
-        """The rank that writes files."""
-        return self.rank == 0
+    def put(self, array: np.ndarray) -> Array:
+        on_cpu = self.device.type == "cpu"
+        return array.copy() if on_cpu else torch.tensor(array, device=self.device)
 
     def total(self, values: ArrayLike) -> NDArray[np.float64]:
-        """Sums over the ranks."""
         sums = np.array(values, np.float64)
         if self.count == 1:
             return sums
@@ -56,9 +58,9 @@ class Distributed:
         array = np.frombuffer(content, np.uint8) if self.first else np.zeros(size, np.uint8)
         return self._add_up(torch.tensor(array)).numpy().tobytes()
 
-    def average_gradients(self, parameters: Iterable[torch.nn.Parameter]) -> None:
+    def average(self, gradients: Weights) -> None:
         if self.count > 1:
-            gradients = [each.grad for each in parameters if each.grad is not None]
+            gradients = [torch.as_tensor(each) for each in gradients]  # in the same memory
             flat = self._add_up(torch.cat([each.flatten() for each in gradients])) / self.count
             sizes = [each.numel() for each in gradients]
             for each, mean in zip(gradients, torch.split(flat, sizes), strict=True):

@@ -14,20 +14,22 @@ from teenpatti_env.adapters.sb3 import TeenPattiVecEnv
 from ..loading import load
 from ..policies.network import Network, Tensors
 from ..seeds import Purpose, stream
+from .inputs import Inputs
 from .league import League
-from .models import Inputs, export, imitate
+from .models import imitate, learning_state, restore_learning, weights_of
 from .settings import Settings
-from .trainer import Diverged, check_weights, learning_state, restore_learning
+from .trainer import Diverged
+from .weights import check_weights, export
 
 LEARNING_RATE, ENTROPY = 1e-3, 0.05  # at the start, unless the settings say otherwise
 TABLES, STEPS_A_TABLE = 1024, 16
 MEMORY = 0.9  # of results against each opponent, from one update to the next
 BOOTS_A_UNIT = 10  # rewards are scaled so that the value loss does not drown the policy's
+_FEATURES = "features_extractor."  # where a checkpoint has the inputs
 
 
 class _Features(BaseFeaturesExtractor):
-    def __init__(self, space: Any, rules: tp.Rules, stacks: tp.RandomStacks | None) -> None:
-        inputs = Inputs([rules], stacks=stacks)
+    def __init__(self, space: Any, inputs: Inputs) -> None:
         super().__init__(space, len(inputs))
         self.inputs = inputs
 
@@ -62,7 +64,7 @@ class _LeagueEnv(TeenPattiVecEnv):
 
 class Maskable:
     def __init__(self, rules: tp.Rules, settings: Settings, device: torch.device) -> None:
-        self._settings = settings
+        self._settings, self._inputs = settings, Inputs([rules], stacks=settings.stacks)
         opponents = [load(name, rules) for name in settings.opponents]
         self._league = League(opponents, share=1.0, solo=True, past_versions=0)
         self._env = _LeagueEnv(rules, self._league, settings.stacks)
@@ -82,7 +84,7 @@ class Maskable:
                 "net_arch": list(settings.widths),
                 "activation_fn": torch.nn.ReLU,
                 "features_extractor_class": _Features,
-                "features_extractor_kwargs": {"rules": rules, "stacks": settings.stacks},
+                "features_extractor_kwargs": {"inputs": self._inputs},
             },
             device=device,
         )
@@ -102,34 +104,34 @@ class Maskable:
         try:
             model.learn(taken, reset_num_timesteps=False, log_interval=1 << 62)
         except ValueError:  # what PyTorch makes of logits that are not numbers
-            check_weights(model.policy)
+            check_weights(weights_of(model.policy))
             raise
         logged = model.logger.name_to_value
         if not np.isfinite(logged["train/loss"]):
             raise Diverged
-        check_weights(model.policy)
+        check_weights(weights_of(model.policy))
         return taken, {
             "entropy": -float(logged["train/entropy_loss"]),
             "value_loss": float(logged["train/value_loss"]),
         }
 
     def start_from(self, network: Network) -> None:
-        policy: Any = self._model.policy
-        layers = torch.nn.Sequential(*policy.mlp_extractor.policy_net, policy.action_net)
-        imitate(policy.features_extractor.inputs, layers, network, self._env.rules)
+        imitate(self._inputs, self._layers(), network, self._env.rules)
 
     def agent(self) -> Network:
+        return export(self._inputs, weights_of(self._layers()))
+
+    def _layers(self) -> torch.nn.Sequential:
         policy: Any = self._model.policy
-        return export(
-            policy.features_extractor.inputs, policy.mlp_extractor.policy_net, policy.action_net
-        )
+        return torch.nn.Sequential(*policy.mlp_extractor.policy_net, policy.action_net)
 
     def state(self) -> Tensors:
-        policy = self._model.policy
-        return learning_state(policy, policy.optimizer) | self._league.state()
+        policy, inputs = self._model.policy, self._inputs.state(_FEATURES)
+        return learning_state(policy, policy.optimizer) | inputs | self._league.state()
 
     def restore(self, state: Tensors) -> None:
         restore_learning(self._model.policy, self._model.policy.optimizer, state)
+        self._inputs.restore(state, _FEATURES)
         self._league.restore(state)
 
     def _seed_libraries(self, number: int) -> None:

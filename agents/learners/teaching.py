@@ -1,12 +1,11 @@
 """Teaching a network to play as a sampled solution does (distillation)."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import torch
-from torch import nn
+from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
@@ -14,11 +13,12 @@ from teenpatti_env.arrays import Floats, Masks
 
 from ..policies.network import Network, bucket_of
 from ..policies.sampled import SampledStrategy
-from ..ranges.buckets import BLEND, NEVER
+from ..ranges.buckets import BLEND
 from ..ranges.hands import KNOTS
-from .models import Inputs, adopt, export, layers
+from .inputs import Inputs
+from .ranges.backpropagation import Compiled
 from .ranges.soap import Soap
-from .threads import use_threads
+from .weights import adopt, export, initial
 
 Lesson = tuple[Floats, Masks, Floats]
 """Observations, their masks, and a teacher's `by_bucket`."""
@@ -34,13 +34,16 @@ def imitation(
     teacher: SampledStrategy, rules: tp.Rules, start: Network, seed: int, lessons: int = LESSONS
 ) -> Network:
     """A network of the shape of `start`, from which it sets out."""
-    with ExitStack() as stack:
-        use_threads(stack, 1)  # so that a seed gives the same weights everywhere
-        inputs = Inputs([rules], public=True)
-        module = layers(len(inputs), start.widths, ACTIONS * KNOTS)
-        adopt(inputs, module, start)
-        _teach(inputs, module, _lessons(teacher, rules, np.random.default_rng(seed)), lessons)
-        return replace(export(inputs, module), bounds=teacher.bounds)
+    inputs, rng = Inputs([rules], public=True), np.random.default_rng(seed)
+    with threadpool_limits(1, "blas"):  # so that a seed gives the same weights on any cores
+        weights = initial((len(inputs), *start.widths, ACTIONS * KNOTS), rng)
+        adopt(inputs, weights, start)
+        optimiser = Soap(weights, weight_decay=0.0)
+        for step, lesson in zip(range(lessons), _lessons(teacher, rules, rng), strict=False):
+            network = Compiled(inputs, weights)
+            ascent = network.ascent(lesson[0], partial(_towards, lesson))
+            optimiser.step(network.gradients(ascent), LEARNING_RATE * (1 - step / lessons))
+    return replace(export(inputs, weights), bounds=teacher.bounds)
 
 
 def _lessons(
@@ -58,17 +61,15 @@ def _lessons(
         turn = tables.step(tp.sample_actions(weights, rng))
 
 
-def _teach(inputs: Inputs, module: nn.Module, taught: Iterator[Lesson], steps: int) -> None:
-    """Fit a module with logits at the knots, by cross-entropy, a lesson a step."""
-    optimiser, blend = Soap(module.parameters(), weight_decay=0.0), torch.from_numpy(BLEND)
-    for step, (observation, mask, answers) in zip(range(steps), taught, strict=False):
-        smoothed = answers + SMOOTHING * mask[:, :, None] / mask.sum(axis=1)[:, None, None]
-        arrays = observation, tp.fields(observation).seats.seen[:, 0] > 0, mask == 0, smoothed
-        seen_by, seen, illegal, wanted = map(torch.from_numpy, arrays)
-        knots = module(inputs(seen_by)).view(-1, ACTIONS, KNOTS)
-        logits = torch.where(seen[:, None, None], knots @ blend, knots[:, :, :1])
-        logs = logits.masked_fill(illegal[:, :, None], 10 * float(NEVER)).log_softmax(dim=1)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / steps)
-        optimiser.zero_grad()
-        torch.autograd.backward(-(wanted.float() * logs).mean())
-        optimiser.step()
+def _towards(lesson: Lesson, outputs: Floats, _: Floats, out: Floats) -> None:
+    """Fill `out` with the way that the logits at the knots move to lower the cross-entropy."""
+    observation, mask, answers = lesson
+    seen, legal = tp.fields(observation).seats.seen[:, :1, None] > 0, mask[:, :, None] != 0
+    knots = outputs[:, : ACTIONS * KNOTS].reshape(-1, ACTIONS, KNOTS)
+    logits = np.where(legal, np.where(seen, knots @ BLEND, knots[:, :, :1]), -np.inf)
+    played = np.exp(logits - logits.max(axis=1, keepdims=True))
+    wanted = answers + legal * (SMOOTHING / legal.sum(axis=1, keepdims=True)).astype(np.float32)
+    slopes = wanted - played * ((1 + SMOOTHING) / played.sum(axis=1, keepdims=True))
+    blind = slopes.sum(axis=2, keepdims=True) * (np.arange(KNOTS) == 0)
+    out[:] = 0
+    out[:, : ACTIONS * KNOTS] = np.where(seen, slopes @ BLEND.T, blind).reshape(len(out), -1)

@@ -1,13 +1,13 @@
 """Sharing the jobs of an update among threads."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import chain
 
-import torch
 from threadpoolctl import threadpool_limits
 
-from teenpatti_env.core.threads import share
+from teenpatti_env.core.threads import cores, share
 
 Job = Callable[[], None]
 
@@ -15,16 +15,18 @@ MOST_THREADS = 8  # about as many as an update has parts; more would only wait f
 
 
 def use_threads(stack: ExitStack, threads: int | None, by_ranges: bool = False) -> int:
-    """Set PyTorch's threads until the stack closes. Returns how many `run_jobs` may use.
-
-    Self-play by ranges leaves PyTorch one, since its sums round differently on more.
-    """
-    usual = torch.get_num_threads()  # a thread a core, unless OMP_NUM_THREADS is set
-    stack.callback(torch.set_num_threads, usual)
-    torch.set_num_threads(1 if by_ranges else threads or min(4, usual))
-    # NumPy's threads and PyTorch's would spin while waiting for each other's cores.
+    """Set the libraries' threads until the stack closes. Returns how many `run_jobs` may use."""
+    # NumPy's would spin while waiting for the cores, and its sums round differently on more.
     stack.enter_context(threadpool_limits(1, "blas"))
-    return min(threads or usual, MOST_THREADS) if by_ranges else 1
+    if by_ranges:
+        asked = os.environ.get("OMP_NUM_THREADS", "")  # as `torchrun` sets it
+        return min(threads or (asked.isdecimal() and int(asked)) or cores(), MOST_THREADS)
+    import torch
+
+    usual = torch.get_num_threads()
+    stack.callback(torch.set_num_threads, usual)
+    torch.set_num_threads(threads or min(4, usual))
+    return 1
 
 
 def run_jobs(jobs: Sequence[Job], threads: int) -> None:
@@ -32,8 +34,6 @@ def run_jobs(jobs: Sequence[Job], threads: int) -> None:
     rest = iter(jobs[1:])
 
     def work(thread: int, _: int) -> None:
-        if thread and torch.get_num_threads() != 1:  # each thread has a setting of its own
-            torch.set_num_threads(1)
         try:
             for job in rest if thread else chain(jobs[:1], rest):
                 job()

@@ -26,10 +26,9 @@ import numpy as np
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats
 from teenpatti_env.compiled import BETTING, NOBODY, observe_at
-from teenpatti_env.core.threads import share
+from teenpatti_env.core.threads import cores, share
 from teenpatti_env.rules import MAX_PLAYERS, deepest_pot
 
-from ..exact.two_player import cores
 from ..learners.settings import SMALL_POT
 from ..policies.abstraction import SLOT_OF, SLOTS, keys_of
 from ..policies.network import Tensors

@@ -11,7 +11,6 @@ from teenpatti_env.checks import require
 from teenpatti_env.core.player import policy
 
 from ..interrupts import deferred_interrupts
-from ..learners.devices import explaining_memory
 from ..learners.distributed import Distributed
 from ..learners.league import League
 from ..learners.ppo.learner import PPO
@@ -19,7 +18,7 @@ from ..learners.random_rules import coverage
 from ..learners.ranges.learner import RangeLearner
 from ..learners.settings import Settings, command
 from ..learners.threads import use_threads
-from ..learners.trainer import Diverged, Trainer, timed_update
+from ..learners.trainer import Diverged, Trainer, explaining_memory, timed_update
 from ..loading import load
 from ..storage import runs
 from ..storage.agents import save_agent

@@ -6,6 +6,7 @@ import teenpatti_env as tp
 
 from .. import shipped
 from ..learners.settings import Settings
+from ..learners.teaching import imitation
 from ..loading import load_quietly
 from ..policies.network import Network
 from ..policies.sampled import SampledStrategy
@@ -18,8 +19,6 @@ def starting_network(name: str, rules: tp.Rules, seed: int | None = None) -> Net
     if isinstance(agent, SampledStrategy) and not agent.from_spot:
         if seed is None:
             return shipped.general(agent.bounds)
-        from ..learners.teaching import imitation
-
         return imitation(agent, rules, shipped.general(), seed)
     network = agent.network if isinstance(agent, WalkedResponse) else agent
     if not isinstance(network, Network):

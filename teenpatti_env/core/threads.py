@@ -9,6 +9,11 @@ from itertools import pairwise
 MAX_THREADS = 256
 
 
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
+
+
 def share(work: Callable[[int, int], None], count: int, threads: int) -> None:
     """Call `work(start, stop)` on equal parts of `range(count)`, the first in this thread."""
     own, *parts = pairwise(count * part // threads for part in range(threads + 1))

@@ -32,7 +32,7 @@ def raising(error):
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    return train(None, quick(steps=2000), tmp_path_factory.mktemp("original"))
+    return train(None, quick(steps=2000, method="ppo"), tmp_path_factory.mktemp("original"))
 
 
 @pytest.fixture
@@ -55,8 +55,8 @@ def resume(original, tmp_path, capsys):
         (torch.nn.Module, "to", "allocator"),
         (torch.nn.Module, "load_state_dict", "cuda"),
         (torch.optim.Optimizer, "load_state_dict", "allocator"),
-        (Soap, "jobs", "allocator"),
-        (torch.Tensor, "addmm_", "cublas"),
+        (torch.optim.AdamW, "step", "allocator"),
+        (torch.nn.Linear, "forward", "cublas"),
     ],
     ids=["first-use", "start", "weights", "optimiser", "update", "cublas"],
 )
@@ -79,8 +79,9 @@ def test_another_fault_of_the_device_is_not_blamed_on_memory_or_the_checkpoint(r
         resume()
 
 
-def test_another_runs_checkpoint_still_does_not_fit(original, tmp_path):
-    other = train(None, quick(steps=1, hidden=(8,)), tmp_path)
+@pytest.mark.parametrize("method", ["ranges", "ppo"])
+def test_another_runs_checkpoint_still_does_not_fit(method, original, tmp_path):
+    other = train(None, quick(steps=1, hidden=(8,), method=method), tmp_path)
     shutil.copy(original / CHECKPOINT, other)
     with pytest.raises(ValueError, match="does not fit"):
         train(out=other, resume=True)

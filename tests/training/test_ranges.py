@@ -8,8 +8,9 @@ import teenpatti_env as tp
 from teenpatti_agents import load
 from teenpatti_agents.learners.attacker import learn_to_attack
 from teenpatti_agents.learners.distributed import Distributed
+from teenpatti_agents.learners.inputs import Inputs
 from teenpatti_agents.learners.league import League
-from teenpatti_agents.learners.models import Inputs, export, layers
+from teenpatti_agents.learners.models import layers, weights_of
 from teenpatti_agents.learners.ranges import gradient
 from teenpatti_agents.learners.ranges.dealer import Dealer
 from teenpatti_agents.learners.ranges.learner import (
@@ -19,6 +20,7 @@ from teenpatti_agents.learners.ranges.learner import (
     RangeLearner,
 )
 from teenpatti_agents.learners.ranges.soap import Soap
+from teenpatti_agents.learners.weights import export
 from teenpatti_agents.policies.network import BUCKETS_A_SPAN, Network, bucket_of
 from teenpatti_agents.ranges.buckets import buckets_of
 from teenpatti_agents.ranges.hands import BUCKETS, KNOTS
@@ -37,7 +39,7 @@ def network(rules, seed, daring):
     """Random, but apt to pack weak hands and raise strong ones, so that its moves tell."""
     torch.manual_seed(seed)
     inputs = Inputs([rules], public=True)
-    made = export(inputs, layers(len(inputs), [16], ACTIONS * KNOTS))
+    made = export(inputs, weights_of(layers(len(inputs), [16], ACTIONS * KNOTS)))
     hidden, (weight, bias) = made.layers
     bias, rising = bias.reshape(ACTIONS, KNOTS), np.linspace(0, 1, KNOTS)
     bias[Action.PACK] = -daring - 8 * rising
@@ -270,17 +272,16 @@ def test_soap_is_not_slowed_by_inputs_that_move_together():
     axes = torch.linalg.qr(torch.randn(8, 8)).Q
     mixing, truth = torch.logspace(0, -2, 8)[:, None] * axes, torch.randn(4, 8) / 3
 
-    def error(make):
-        weights = torch.zeros(4, 8, requires_grad=True)
-        optimiser = make([weights])
-        optimiser.param_groups[0]["lr"] = 0.005
+    def error(weights, step):
         for _ in range(400):
-            optimiser.zero_grad()
+            weights.grad = None
             (torch.randn(64, 8) @ mixing @ (weights - truth).T).square().mean().backward()
-            optimiser.step()
+            step()
         return (weights - truth).norm().item()
 
-    assert error(lambda weights: Soap(weights, 0)) < error(torch.optim.RMSprop) / 5
+    own, plain = (torch.zeros(4, 8, requires_grad=True) for _ in range(2))
+    soap, rmsprop = Soap([own.detach()], 0), torch.optim.RMSprop([plain], 0.005)
+    assert error(own, lambda: soap.step([own.grad], 0.005)) < error(plain, rmsprop.step) / 5
 
 
 def test_each_table_size_gets_about_the_same_number_of_moves():
@@ -324,12 +325,12 @@ def test_an_attacker_starts_as_a_copy_of_a_target_trained_at_other_table_sizes_t
 def test_the_exploiter_starts_afresh_from_the_agent_now_and_then():
     settings = Settings(hidden=(4,), hands_per_update=64, learning_rate=1e-9)
     learner = RangeLearner(tp.Rules(players=3), settings, Distributed(), League([], 0))
-    own, exploiters = learner.average[-1].bias, learner.exploiter.policy[-1].bias.data
+    own, exploiters = learner.weights["average"][-1], learner.exploiter.weights["policy"][-1]
     exploiters += 1
     learner.update(EXPLOITER_LIFE // 2, steps=0)
     assert (exploiters - own).min() > 0.9
     learner.update(EXPLOITER_LIFE, steps=0)
-    assert (exploiters - own).abs().max() < 1e-3
+    assert abs(exploiters - own).max() < 1e-3
 
 
 @pytest.mark.parametrize(("players", "floor"), [(2, 0), (3, 0.05)])

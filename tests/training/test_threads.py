@@ -14,10 +14,10 @@ from teenpatti_agents import load
 from teenpatti_agents.baselines import BASELINES
 from teenpatti_agents.learners.attacker import learn_to_attack
 from teenpatti_agents.learners.distributed import Distributed
+from teenpatti_agents.learners.inputs import Inputs, on_host, sample_play
 from teenpatti_agents.learners.league import League
-from teenpatti_agents.learners.models import Inputs, layers, sample_play
-from teenpatti_agents.learners.ranges import step
-from teenpatti_agents.learners.ranges.backpropagation import Autograd, Compiled
+from teenpatti_agents.learners.models import layers, weights_of
+from teenpatti_agents.learners.ranges.backpropagation import Compiled, OnDevice
 from teenpatti_agents.learners.ranges.dealer import Dealer
 from teenpatti_agents.learners.ranges.learner import RangeLearner
 from teenpatti_agents.learners.threads import run_jobs, use_threads
@@ -65,7 +65,9 @@ def test_a_run_does_not_depend_on_its_threads_even_if_resuming_changes_them(more
     assert len(threads) > 1
 
 
-def test_nor_does_an_attacker_which_by_default_has_the_threads_of_pytorch(used, request):
+def test_nor_does_an_attacker_which_by_default_has_as_many_as_the_environment_says(
+    used, monkeypatch
+):
     def weights(threads):
         target = load("pretrained", SMALL)
         updates = learn_to_attack(target, SMALL, Settings(threads=threads), target)
@@ -74,12 +76,10 @@ def test_nor_does_an_attacker_which_by_default_has_the_threads_of_pytorch(used, 
         updates.close()
         return attacker.tensors()
 
-    one, threads, usual = weights(1), used(), torch.get_num_threads()
-    request.addfinalizer(lambda: torch.set_num_threads(usual))
-    torch.set_num_threads(3)
+    one, threads = weights(1), used()
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
     np.testing.assert_equal(weights(None), one)
     assert len(threads) > 1
-    assert torch.get_num_threads() == 3
 
 
 def learner(opponents=(), threads=3):
@@ -106,7 +106,6 @@ def test_a_forked_child_trains_on_with_threads_of_its_own(used, request):
         learning.update(1, 0)
         results.put((len(threads), learning.agent().tensors()))
 
-    # As in a run. PyTorch's own threads, once they have worked, hang any forked child.
     request.addfinalizer((stack := ExitStack()).close)
     use_threads(stack, 3, by_ranges=True)
     learning, context = learner(), multiprocessing.get_context("fork")
@@ -170,28 +169,41 @@ def test_parts_hold_every_tree_once_and_each_has_its_share_of_the_table_sizes():
 @pytest.mark.parametrize(
     ("hidden", "rows"), [((128, 128), 50), ((5, 33, 200), 7), ((), 1), ((4,), 0)]
 )
-def test_the_compiled_gradient_is_pytorchs(hidden, rows, magnet):
+def test_both_ways_to_the_gradient_give_pytorchs(hidden, rows, magnet):
     def slopes(own, pull, out):
         out[:, :136] = np.sin(2 * own[:, :136] - pull[:, :136])
 
     torch.manual_seed(0)
-    inputs, gradients = Inputs([SMALL], public=True, tables=8), []
+    inputs = Inputs([SMALL], public=True, tables=8)
     policy, other = (layers(len(inputs), hidden, 136) for _ in range(2))
     for each in (*policy.parameters(), *other.parameters()):
         each.data.normal_(std=0.1)
     observation = sample_play(SMALL, 8)[100:][:rows]
-    for way in (Compiled, Autograd):
-        made = way(inputs, policy, other.requires_grad_(False) if magnet else None)
-        gradients.append(made.gradients(made.ascent(observation, slopes)))
-    torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)
+    read = inputs(torch.from_numpy(observation))
+    slope = (2 * policy(read) - (other if magnet else policy)(read)).detach().sin()
+    wanted = torch.autograd.grad(policy(read), [*policy.parameters()], -slope)
+    for way in (Compiled, OnDevice):
+        made = way(inputs, weights_of(policy), weights_of(other) if magnet else None)
+        found = map(torch.as_tensor, made.gradients(made.ascent(observation, slopes)))
+        torch.testing.assert_close(tuple(found), wanted, rtol=1e-4, atol=1e-4)
 
 
-def test_an_update_by_the_way_of_a_gpu_has_the_same_gradient(monkeypatch):
-    def gradients():
-        (learning := learner()).update(1, 0)
-        return [each.grad for each in learning.policy.parameters()]
+def test_learning_with_tensors_as_on_a_gpu_goes_the_same_way_and_resumes(monkeypatch):
+    def learnt(state=None):
+        learning = learner()
+        if state:
+            learning.restore(state)
+        learning.update(1, 0)
+        return learning
 
-    compiled = gradients()
-    monkeypatch.setattr(step, "Compiled", Autograd)
-    torch.testing.assert_close(gradients(), compiled, rtol=1e-3, atol=1e-3)
-    assert all(each.abs().max() > 0.01 for each in compiled)
+    plain = learnt()
+    monkeypatch.setattr(Distributed, "put", lambda self, array: torch.tensor(array))
+    state, as_on_gpu = plain.state(), learnt()
+    assert torch.is_tensor(as_on_gpu.weights["policy"][0])
+    for name in ("optimiser/0/left_moments", "optimiser/3/squares"):
+        assert as_on_gpu.state()[name] == pytest.approx(state[name], rel=0.01, abs=1e-4)
+        assert state[name].max() > 0.01
+    plain.update(1, 0)
+    biases = [on_host(each.weights["policy"][-1]) for each in (learnt(state), plain)]
+    assert biases[0] == pytest.approx(biases[1], abs=1e-5)
+    assert abs(biases[1] - state["model/policy.2.bias"]).max() > 1e-4

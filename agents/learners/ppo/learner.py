@@ -1,24 +1,26 @@
 """An update of PPO: credit each decision, and learn from it once."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.rules import MAX_PLAYERS
 
-from ...policies.network import Tensors
+from ...policies.network import Network, Tensors
 from ..devices import has_fast_bfloat16
 from ..distributed import Distributed
 from ..league import League
-from ..models import layers
-from ..selfplay import SelfPlay
+from ..models import imitate, layers, learning_state, restore_learning, weights_of
+from ..selfplay import PARTS, SelfPlay
 from ..settings import Settings
-from ..trainer import Diverged, check_weights, prefixed, under
+from ..trainer import Diverged, prefixed, under
+from ..weights import check_weights
 from .critic import CRITIC_WIDTH
 from .rollout import NO_ACTION, Rollout, RolloutWorker, advantages
 
@@ -47,17 +49,24 @@ class Samples(NamedTuple):
 
 
 class PPO(SelfPlay):
+    distributed: Distributed
+
     def __init__(
         self, rules: tp.Rules, settings: Settings, distributed: Distributed, league: League
     ) -> None:
-        super().__init__(rules, settings, distributed, league, public=False, outputs=ACTIONS)
+        super().__init__(rules, settings, distributed, league, public=False)
         self.memories = {"magnet": 0.04, "average": 0.15}
+        torch.manual_seed(settings.seed)
+        self.policy = layers(len(self.inputs), settings.widths, ACTIONS)
+        self.magnet, average = (copy.deepcopy(self.policy).requires_grad_(False) for _ in range(2))
         self.critic = layers(len(self.inputs) + CRITIC_WIDTH, settings.widths, 1)
-        self.model["critic"] = self.critic.to(distributed.device)
+        parts = dict(zip(PARTS, (self.policy, self.magnet, average), strict=True))
+        self.model = nn.ModuleDict(parts | {"critic": self.critic}).to(distributed.device)
+        self.weights = {name: weights_of(module) for name, module in parts.items()}
         count = settings.hands_per_update // len(self.all_rules)
-        places = self.inputs.places.cpu().numpy()
         self.workers = [
-            RolloutWorker(count, each, places, settings.stacks) for each in self.all_rules
+            RolloutWorker(count, each, self.inputs.places, settings.stacks)
+            for each in self.all_rules
         ]
         self.learnt = [*self.policy.parameters(), *self.critic.parameters()]
         self.optimiser = torch.optim.AdamW(
@@ -86,7 +95,7 @@ class PPO(SelfPlay):
 
         # Learn from each decision once.
         age = 1 + steps / COOLING_STEPS
-        entropy_weight = self.cool(age, ENTROPY)
+        self.optimiser.param_groups[0]["lr"], entropy_weight = self.cooled(age, ENTROPY)
         order = _in_minibatches(rng.permutation(len(batch.action)), rows / self.distributed.count)
         figures = []
         for some in torch.from_numpy(order).to(self.distributed.device):
@@ -97,7 +106,7 @@ class PPO(SelfPlay):
         )
         if not np.isfinite(means).all():
             raise Diverged
-        check_weights(self.model)
+        check_weights(weights_of(self.model))
         names = "entropy", "magnet_kl", "value_loss"
         return int(taken), dict(zip(names, means.tolist(), strict=True))
 
@@ -141,7 +150,7 @@ class PPO(SelfPlay):
 
         self.optimiser.zero_grad()
         (value_loss - ((gain + bonus) * decided).mean()).backward()
-        self.distributed.average_gradients(self.learnt)
+        self.distributed.average([each.grad for each in self.learnt])
         self.optimiser.step()
         return torch.stack([entropy.mean(), drift.mean(), value_loss]).detach()
 
@@ -163,17 +172,19 @@ class PPO(SelfPlay):
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.distributed.device.type, torch.bfloat16, enabled=self.bfloat16)
 
+    def _play_as(self, network: Network) -> None:
+        imitate(self.inputs, self.policy, network, self.all_rules[0])
+
     def state(self) -> Tensors:
-        state = super().state()
+        state = super().state() | learning_state(self.model, self.optimiser)
         for number, worker in enumerate(self.workers):
             state |= prefixed(f"room{number}", worker.state())
         return state
 
     def restore(self, state: Tensors) -> None:
+        restore_learning(self.model, self.optimiser, state)
         super().restore(state)
-        if (
-            self.distributed.first
-        ):  # the matches in progress are its own; other ranks start new ones
+        if self.distributed.first:  # the matches in progress are its own; the others start anew
             for number, worker in enumerate(self.workers):
                 worker.restore(under(f"room{number}", state))
 

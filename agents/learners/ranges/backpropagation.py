@@ -4,28 +4,27 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from teenpatti_env.arrays import Floats
 
 from ...ranges.networks import Networks, backward, forward
-from ..models import Inputs, export
+from ..inputs import Array, Inputs, like, on_host
+from ..weights import Weights, export
 
 Slopes = Callable[[Floats, Floats, Floats], None]
 """Given the policy's logits and the magnet's, it fills in the way that the first should move."""
 
 
 class Compiled:
-    """On the CPU. PyTorch would hold the GIL between its steps, and a batch has few rows."""
+    """On the CPU. NumPy would hold the GIL between its steps, and a batch has few rows."""
 
-    def __init__(self, inputs: Inputs, policy: nn.Module, magnet: nn.Module | None) -> None:
+    def __init__(self, inputs: Inputs, policy: Weights, magnet: Weights | None = None) -> None:
         self._inputs = inputs
         self._networks = Networks.of([export(inputs, each) for each in (policy, magnet) if each])
         self._transposed = self._networks.weights[0].transpose(0, 2, 1).copy()
 
-    def ascent(self, observation: Floats, slopes: Slopes) -> Floats:
-        """The way that the weights should move, as one array, for adding to other batches'."""
+    def ascent(self, observation: Floats, slopes: Slopes) -> list[Array]:
+        """The way that the weights should move, in parts that add to other batches'."""
         networks, rows = self._networks, np.arange(len(observation))
         values, later = networks.room(len(rows)), networks.room(len(rows))
         forward(networks, 0, observation, rows, values)
@@ -34,39 +33,46 @@ class Compiled:
         slopes(values[-1], (later if has_magnet else values)[-1], later[-1])
         out = np.zeros(self._transposed.shape, np.float32)
         backward(self._transposed, networks.widths[0], values, later, out)
-        return out
+        return [out]
 
-    def gradients(self, ascent: Floats) -> list[Tensor]:
-        """Of the loss, for each parameter."""
-        parts = []
-        for layer, (inputs, outputs) in zip(
-            ascent, pairwise(self._networks.widths[0]), strict=True
-        ):
-            parts += [layer[:inputs, :outputs].T, layer[inputs, :outputs]]
-        # Copies, which PyTorch aligns: how its products round can depend on that.
-        gradients = [-torch.from_numpy(each) for each in parts]
+    def gradients(self, ascent: list[Array]) -> Weights:
+        """Of the loss."""
+        gradients, shapes = [], pairwise(self._networks.widths[0])
+        for layer, (inputs, outputs) in zip(ascent[0], shapes, strict=True):
+            gradients += [-layer[:inputs, :outputs].T, -layer[inputs, :outputs]]
         # `export` has folded the inputs' centring into the first layer.
-        gradients[0].addr_(gradients[1], self._inputs.mean, alpha=-1).mul_(self._inputs.scale)
+        gradients[0] = (
+            gradients[0] - np.outer(gradients[1], self._inputs.mean)
+        ) * self._inputs.scale
         return gradients
 
 
-class Autograd:
+class OnDevice:
     """The same, wherever the weights are."""
 
-    def __init__(self, inputs: Inputs, policy: nn.Module, magnet: nn.Module | None) -> None:
+    def __init__(self, inputs: Inputs, policy: Weights, magnet: Weights | None = None) -> None:
         self._inputs, self._policy, self._magnet = inputs, policy, magnet
-        self._parameters = list(policy.parameters())
 
-    def ascent(self, observation: Floats, slopes: Slopes) -> Tensor:
-        device = self._inputs.mean.device
-        read = self._inputs(torch.from_numpy(observation).to(device))
-        logits = self._policy(read)
-        own = logits.detach().cpu().numpy()
-        later = np.empty_like(own)
-        slopes(own, self._magnet(read).cpu().numpy() if self._magnet else own, later)
-        parts = torch.autograd.grad(logits, self._parameters, torch.from_numpy(later).to(device))
-        return torch.cat([each.flatten() for each in parts])
+    def ascent(self, observation: Floats, slopes: Slopes) -> list[Array]:
+        read = like(self._inputs(observation), self._policy[0])
+        *values, logits = _through(self._policy, read)
+        own, later = on_host(logits), np.empty(logits.shape, np.float32)
+        slopes(own, on_host(_through(self._magnet, read)[-1]) if self._magnet else own, later)
+        parts: list[Array] = []
+        slope = like(later, read)
+        for matrix, value in zip(self._policy[-2::-2], reversed(values), strict=True):
+            parts = [slope.T @ value, slope.sum(0), *parts]
+            slope = slope @ matrix * (value > 0)
+        return parts
 
-    def gradients(self, ascent: Tensor) -> list[Tensor]:
-        parts = torch.split(-ascent, [each.numel() for each in self._parameters])
-        return list(map(Tensor.view_as, parts, self._parameters))
+    def gradients(self, ascent: list[Array]) -> Weights:
+        return [-each for each in ascent]
+
+
+def _through(weights: Weights, read: Array) -> list[Array]:
+    """What goes into each layer, and out of the last."""
+    values = [read]
+    for matrix, bias in zip(weights[::2], weights[1::2], strict=True):
+        value = values[-1] @ matrix.T + bias
+        values.append(value if bias is weights[-1] else value.clip(0))
+    return values

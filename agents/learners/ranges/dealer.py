@@ -15,7 +15,7 @@ from teenpatti_env.rules import MAX_PLAYERS
 
 from ...ranges.levels import LEARNER
 from ...ranges.openings import Openings
-from ..distributed import Distributed
+from ..alone import Alone
 from ..league import League
 
 _MOVES_A_PART, _MOST_PARTS = 2048, 32
@@ -46,7 +46,7 @@ class Dealer:
         self,
         all_rules: Sequence[tp.Rules],
         moves_a_seat: int,
-        distributed: Distributed,
+        distributed: Alone,
         standings: bool = False,
         stacks: tp.RandomStacks | None = None,
     ) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from teenpatti_env.core.recall import recalls
 from teenpatti_env.rules import deepest_pot
 from teenpatti_env.stacks import as_deep
 
-from ...policies.network import Tensors
+from ...policies.network import Network, Tensors
 from ...ranges.buckets import buckets_of, is_bucketed
 from ...ranges.expand import LIKELIEST
 from ...ranges.hands import KNOTS
@@ -23,14 +23,16 @@ from ...ranges.sampling import Exploration
 from ...ranges.scripts import NO_SCRIPT, script_of
 from ...ranges.traversal import Roots, Traversal
 from ...ranges.tree import Root
-from ..distributed import Distributed
+from ...seeds import Purpose, stream
+from ..alone import Alone
+from ..inputs import Array, like, on_host
 from ..league import League
-from ..models import move_average
 from ..random_rules import random_tables
-from ..selfplay import SelfPlay
+from ..selfplay import PARTS, SelfPlay
 from ..settings import Settings
 from ..threads import run_jobs
-from ..trainer import check_weights, prefixed, under
+from ..trainer import prefixed, under
+from ..weights import adopt, check_weights, initial, move_average
 from .dealer import Deal, Dealer
 from .gradient import Pulls
 from .soap import Soap
@@ -103,20 +105,17 @@ ATTACK = Recipe(
 
 
 class RangeLearner(SelfPlay):
-    optimiser: Soap
-
     def __init__(
         self,
         rules: tp.Rules,
         settings: Settings,
-        distributed: Distributed,
+        distributed: Alone,
         league: League,
         threads: int = 1,
     ) -> None:
         # An attacker's target may play by who is ahead, as a network by ranges cannot.
         standings = league.solo and rules.hands > 1 and not all(map(is_bucketed, league.members))
-        shape: Any = {"public": True, "outputs": ACTIONS * KNOTS, "standings": standings}
-        super().__init__(rules, settings, distributed, league, **shape)
+        super().__init__(rules, settings, distributed, league, public=True, standings=standings)
         if len(self.all_rules) > 1 and any(map(recalls, league.members)):
             raise ValueError("an opponent with full recall can sit only at tables of one size")
         if settings.stacks and any(map(recalls, league.members)):
@@ -129,7 +128,10 @@ class RangeLearner(SelfPlay):
             usual = usual._replace(sampling=UNILATERAL, barrier=SMALL_GAMES.barrier, memory=0.4)
         self.recipe = ATTACK if league.solo else usual
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
-        self.optimiser = Soap(self.policy.parameters(), WEIGHT_DECAY)
+        sizes = len(self.inputs), *settings.widths, ACTIONS * KNOTS
+        first = initial(sizes, np.random.default_rng(stream(settings.seed, Purpose.TRAINING)))
+        self.weights = {part: [distributed.put(each) for each in first] for part in PARTS}
+        self.optimiser = Soap(self.weights["policy"], WEIGHT_DECAY)
 
         sampling = self.recipe.sampling._replace(budget=self.budget)
         self.traversal = Traversal(buckets_of(rules, self.small_pots), sampling)
@@ -157,15 +159,15 @@ class RangeLearner(SelfPlay):
         prepared = {self: self._prepare(age, rng)}
         if self.exploiter and number % EXPLOITER_EVERY == 0:
             if number % EXPLOITER_LIFE == 0:
-                move_average(self.exploiter.policy, self.average, 1)
+                move_average(self.exploiter.weights["policy"], self.weights["average"], 1)
             self.exploiter.league = League([self.latest()], share=1.0, solo=True)
             prepared[self.exploiter] = self.exploiter._prepare(1, rng)  # it never cools
-        own, *others = (step.playing for _, step in prepared.values())
+        own, *others = (step.playing for _, step, _ in prepared.values())
         # An exploiter's trees are the largest. Left to last, they would keep other threads idle.
         run_jobs([own[0], *chain(*others), *own[1:]], self.threads)
         return sum(each._learn(*made, self.threads) for each, made in prepared.items()), {}
 
-    def _prepare(self, age: float, rng: np.random.Generator) -> tuple[Deal, Step]:
+    def _prepare(self, age: float, rng: np.random.Generator) -> tuple[Deal, Step, float]:
         settings, league, recipe = self.settings, self.league, self.recipe
         if settings.random_rules:
             sizes = [each.players for each in self.all_rules]
@@ -185,30 +187,47 @@ class RangeLearner(SelfPlay):
         roots = Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0]))
         forest = self.traversal.plant(roots, agents, rng)
         barrier = recipe.barrier / age**recipe.barrier_fading
-        pulls = Pulls(self.cool(age, recipe.entropy), float(settings.magnet), barrier)
-        return deal, Step(self, self.traversal, forest, parts, pulls)
+        rate, entropy = self.cooled(age, recipe.entropy)
+        pulls = Pulls(entropy, float(settings.magnet), barrier)
+        return deal, Step(self, self.traversal, forest, parts, pulls), rate
 
-    def _learn(self, deal: Deal, step: Step, threads: int) -> int:
+    def _learn(self, deal: Deal, step: Step, rate: float, threads: int) -> int:
         """From a step whose trees have been played. Returns the moves made in them."""
         score = self.league.score(deal.seating, step.earned[:, None])
         self.league.record(self.distributed.total(score), LEAGUE_MEMORY)
-        parameters = self.optimiser.param_groups[0]["params"]
-        for each, gradient in zip(parameters, step.gradients(), strict=True):
-            each.grad = gradient
-        self.distributed.average_gradients(parameters)
-        # A GPU gains nothing from threads, which can also race to load its linear algebra.
-        run_jobs(self.optimiser.jobs(), threads if parameters[0].is_cpu else 1)
-        check_weights(self.policy)
+        self.distributed.average(gradients := step.gradients())
+        on_cpu = isinstance(gradients[0], np.ndarray)  # a GPU gains nothing from threads
+        run_jobs(self.optimiser.jobs(gradients, rate), threads if on_cpu else 1)
+        check_weights(self.weights["policy"])
         return self.dealer.count(deal, step.moves)
+
+    def _play_as(self, network: Network) -> None:
+        refined = network.refined((KNOTS - 1) / (network.knots - 1))
+        adopt(self.inputs, self.weights["policy"], refined)
+
+    def _by_name(self) -> dict[str, Array]:
+        """The weights, named as PyTorch names a `Sequential`'s."""
+        return {
+            f"model/{part}.{place - place % 2}.{'bias' if place % 2 else 'weight'}": each
+            for part, weights in self.weights.items()
+            for place, each in enumerate(weights)
+        }
 
     def state(self) -> Tensors:
         state = super().state() | {"sizes": self.dealer.sizes}
+        state |= {name: on_host(each).copy() for name, each in self._by_name().items()}
+        state |= prefixed("optimiser", self.optimiser.state())
         if self.exploiter:
             state |= prefixed("exploiter", self.exploiter.state())
         return state
 
     def restore(self, state: Tensors) -> None:
+        for name, each in self._by_name().items():
+            if state[name].shape != each.shape:
+                raise KeyError(name)
+            each[...] = like(state[name], each)
         super().restore(state)
+        self.optimiser.restore(under("optimiser", state))
         self.dealer.sizes = state["sizes"].copy()
         if self.exploiter:
             self.exploiter.restore(under("exploiter", state))

@@ -3,64 +3,85 @@
 It has no momentum, which in a game makes the players circle.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-import torch
-from torch import Tensor
-from torch.linalg import multi_dot
+import numpy as np
+
+from ...policies.network import Tensors
+from ..inputs import Array, like, on_host
+from ..trainer import under
+from ..weights import Weights
 
 MEMORY = 0.99  # of the squared gradients
 WARM_UP = 20  # steps
 AXES_EVERY = 20  # steps
 
 
-class Soap(torch.optim.Optimizer):
-    def __init__(self, parameters: Iterable[Tensor], weight_decay: float) -> None:
-        super().__init__(parameters, {"lr": 0.0, "weight_decay": weight_decay})
+class Soap:
+    def __init__(self, weights: Weights, weight_decay: float) -> None:
+        self._weights, self._weight_decay, self._steps = weights, weight_decay, 0
+        self._moments = [_fresh(each) for each in weights]
 
-    def step(self, closure: Any = None) -> Any:
-        for job in self.jobs():
+    def step(self, gradients: Weights, rate: float) -> None:
+        for job in self.jobs(gradients, rate):
             job()
 
-    def jobs(self) -> list[Callable[[], None]]:
+    def jobs(self, gradients: Weights, rate: float) -> list[Callable[[], None]]:
         """A step, for threads: the biases, which are mostly Python, and then each matrix."""
-        parameters = self.param_groups[0]["params"]
-        parts = [[x for x in parameters if x.ndim != 2], *([x] for x in parameters if x.ndim == 2)]
-        return [partial(self._move_all, part) for part in parts]
+        self._steps += 1
+        places, rate = range(len(gradients)), rate * min(1, self._steps / WARM_UP)
 
-    @torch.no_grad()
-    def _move_all(self, parameters: list[Tensor]) -> None:
-        for weights in parameters:
-            self._move(weights)
+        def move(part: range) -> None:
+            for place in part:
+                self._move(self._weights[place], self._moments[place], gradients[place], rate)
 
-    def _move(self, weights: Tensor) -> None:
-        (group,), state, gradient = self.param_groups, self.state[weights], weights.grad
-        assert gradient is not None
-        if not state:
-            state.update(step=torch.tensor(0.0), squares=torch.zeros_like(weights))
-        step = int(state["step"].add_(1))
-        if gradient.ndim == 2:
-            left = _axes(state, "left", gradient, step)
-            right = _axes(state, "right", gradient.T, step)
-            gradient = multi_dot([left.T, gradient, right])
-        squares = state["squares"].lerp_(gradient.square(), 1 - MEMORY)
-        change = gradient / squares.sqrt().add_(1e-8)
-        if gradient.ndim == 2:
-            change = multi_dot([left, change, right.T])
-        rate = group["lr"] * min(1, step / WARM_UP)
-        weights.mul_(1 - rate * group["weight_decay"])
-        weights.sub_(change, alpha=rate * (1 - MEMORY**step) ** 0.5)
+        parts = [places[1::2], *(places[each : each + 1] for each in places[::2])]
+        return [partial(move, part) for part in parts]
+
+    @np.errstate(all="ignore")  # the learner checks the weights
+    def _move(self, weights: Array, own: dict[str, Array], gradient: Array, rate: float) -> None:
+        if weights.ndim == 2:
+            left = _axes(own, "left", gradient, self._steps)
+            right = _axes(own, "right", gradient.T, self._steps)
+            gradient = left.T @ gradient @ right
+        own["squares"] += (1 - MEMORY) * (gradient * gradient - own["squares"])
+        change = gradient / (own["squares"] ** 0.5 + 1e-8)
+        if weights.ndim == 2:
+            change = left @ change @ right.T
+        weights *= 1 - rate * self._weight_decay
+        weights -= rate * (1 - MEMORY**self._steps) ** 0.5 * change
+
+    def state(self) -> Tensors:
+        state: Tensors = {"0/step": np.array(self._steps)}
+        for place, own in enumerate(self._moments):
+            state |= {f"{place}/{name}": on_host(each).copy() for name, each in own.items()}
+        return state
+
+    def restore(self, state: Tensors) -> None:
+        self._steps = int(state.get("0/step", 0))
+        for place, own in enumerate(self._moments if self._steps else ()):
+            stored = under(str(place), state)
+            own |= {name: like(stored[name].copy(), own[name]) for name in own}
 
 
-def _axes(state: dict[str, Tensor], side: str, gradient: Tensor, step: int) -> Tensor:
+def _fresh(weights: Array) -> dict[str, Array]:
+    moments = {"squares": np.zeros(weights.shape, np.float32)}
+    for side, size in (
+        zip(("left", "right"), weights.shape, strict=True) if weights.ndim > 1 else ()
+    ):
+        axes = np.eye(size, dtype=np.float32)
+        moments |= {side: axes, f"{side}_moments": 0 * axes}
+    return {name: like(each, weights) for name, each in moments.items()}
+
+
+def _axes(own: dict[str, Array], side: str, gradient: Array, step: int) -> Array:
     """The axes of the gradient's rows, which a step of power iteration keeps up with."""
-    if step == 1:
-        state[side] = torch.eye(len(gradient), device=gradient.device)
-        state[f"{side}_moments"] = torch.zeros_like(state[side])
-    moments = state[f"{side}_moments"].addmm_(gradient, gradient.T, beta=MEMORY)
+    moments = own[f"{side}_moments"]
+    moments *= MEMORY
+    moments += gradient @ gradient.T
     if step < WARM_UP or step % AXES_EVERY == 0:
+        turned = np.linalg.qr(on_host(moments @ own[side] + 1e-12 * own[side])).Q
         # Laid out as after a checkpoint, so that a resumed run rounds alike.
-        state[side] = torch.linalg.qr(moments @ state[side] + 1e-12 * state[side]).Q.contiguous()
-    return state[side]
+        own[side] = like(np.ascontiguousarray(turned), moments)
+    return own[side]

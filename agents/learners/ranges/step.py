@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
+from operator import iadd
 from threading import Lock
-from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from teenpatti_env.arrays import Floats
 from teenpatti_env.compiled import Records
 
 from ...ranges.traversal import Forest, Traversal
+from ..inputs import Array
 from ..selfplay import SelfPlay
 from ..threads import Job
-from .backpropagation import Autograd, Compiled
+from ..weights import Weights
+from .backpropagation import Compiled, OnDevice
 from .gradient import Pulls, ascent, clip
 
 
@@ -31,8 +32,8 @@ class Step:
     ) -> None:
         self._learner, self._traversal = learner, traversal
         self._forest, self._pulls = forest, pulls
-        self._waiting: dict[int, Any] = {}
-        self._sum: Any = 0
+        self._waiting: dict[int, list[Array]] = {}
+        self._sum: list[Array] = []
         self._added, self._lock = 0, Lock()
         self.earned, self.moves = np.zeros(len(forest.first)), np.zeros(len(forest.first), np.int64)
         self.playing: list[Job] = [partial(self._play, *each) for each in enumerate(parts)]
@@ -44,19 +45,19 @@ class Step:
         self._waiting[number] = self._backpropagation.ascent(batch.read, slopes)
         with self._lock:  # in the parts' order, since a sum's rounding depends on it
             while self._added in self._waiting:
-                self._sum += self._waiting.pop(self._added)
+                ascent = self._waiting.pop(self._added)
+                self._sum = list(map(iadd, self._sum, ascent)) or ascent
                 self._added += 1
 
-    def gradients(self) -> list[Tensor]:
-        """Of the policy's parameters."""
+    def gradients(self) -> Weights:
         return self._backpropagation.gradients(self._sum)
 
     @cached_property
-    def _backpropagation(self) -> Compiled | Autograd:
+    def _backpropagation(self) -> Compiled | OnDevice:
         """Made by the first thread to need it, while the others are still playing."""
-        learner = self._learner
-        way = Compiled if learner.distributed.device.type == "cpu" else Autograd
-        return way(learner.inputs, learner.policy, learner.magnet if self._pulls.magnet else None)
+        inputs, weights = self._learner.inputs, self._learner.weights
+        way = Compiled if isinstance(weights["policy"][0], np.ndarray) else OnDevice
+        return way(inputs, weights["policy"], weights["magnet"] if self._pulls.magnet else None)
 
     def _slopes(self, decisions: Records, logits: Floats, magnet: Floats, out: Floats) -> None:
         ascent(decisions, logits, magnet, self._pulls, self._traversal.buckets, out)

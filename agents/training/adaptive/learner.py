@@ -24,9 +24,11 @@ from ...adaptive.networks import (
     unlike_pretrained,
     write_readings,
 )
-from ...learners.models import Inputs, adopt, export, layers, move_average, weights_of
+from ...learners.inputs import Inputs
+from ...learners.models import layers, weights_of
 from ...learners.ranges.gradient import Pulls, ascent
 from ...learners.ranges.soap import Soap
+from ...learners.weights import adopt, as_layers, export, move_average
 from ...loading import load
 from ...policies.network import Network
 from ...ranges.buckets import buckets_of, from_logits
@@ -95,11 +97,11 @@ class Learner:
         self._inputs.add(PLACES)
         reader = layers(FEATURES, READER, READING)
         response = layers(len(self._inputs), start.widths, ACTIONS * KNOTS)
-        adopt(self._inputs, response, start)
+        adopt(self._inputs, weights_of(response), start)
         self._latest = nn.ModuleList([reader, response])
         self._average = copy.deepcopy(self._latest).requires_grad_(False)
         self._reading = torch.optim.AdamW(reader.parameters(), weight_decay=WEIGHT_DECAY)
-        self._responding = Soap(response.parameters(), WEIGHT_DECAY)
+        self._responding = Soap(weights_of(response), WEIGHT_DECAY)
 
     def update(self, number: int) -> dict[str, float]:
         """Returns figures for the log."""
@@ -108,12 +110,12 @@ class Learner:
         figures = self._teach_reader(matches, READER_RATE / age**0.5)
         if number >= READER_FIRST:
             figures |= self._improve_response(matches, age)
-        move_average(self._average, self._latest, 1 / (1 + MEMORY * number))
+        move_average(weights_of(self._average), weights_of(self._latest), 1 / (1 + MEMORY * number))
         return figures
 
     def adaptation(self) -> Adaptation:
-        reader, response = self._average
-        return Adaptation(weights_of(reader), export(self._inputs, response).sharpened(SHARPNESS))
+        reader, response = map(weights_of, self._average)
+        return Adaptation(as_layers(reader), export(self._inputs, response).sharpened(SHARPNESS))
 
     def _teach_reader(self, matches: Matches, rate: float) -> dict[str, float]:
         rows = self._rng.choice(MATCHES, MATCHES // matches.rules.players)
@@ -129,7 +131,7 @@ class Learner:
 
     def _improve_response(self, matches: Matches, age: float) -> dict[str, float]:
         response, traversal = self._latest[1], self._traversal
-        opposition = Opposition(matches, export(self._inputs, response), self._rng)
+        opposition = Opposition(matches, export(self._inputs, weights_of(response)), self._rng)
         batch = traversal.play(opposition.roots, [opposition], self._rng, np.copy)
 
         logits = response(self._inputs(torch.from_numpy(batch.read)))
@@ -138,8 +140,6 @@ class Learner:
         usual = np.maximum(usual - usual.max(axis=1, keepdims=True), RAREST)
         slopes, pulls = usual.reshape(logits.shape), Pulls(0.0, MAGNET, BARRIER / age**0.75)
         ascent(batch.decisions, logits.detach().numpy(), slopes, pulls, traversal.buckets, slopes)
-        self._responding.param_groups[0]["lr"] = RESPONSE_RATE / age**0.5
-        self._responding.zero_grad()
-        logits.backward(torch.from_numpy(-slopes))
-        self._responding.step()
+        gradients = torch.autograd.grad(logits, [*response.parameters()], torch.from_numpy(-slopes))
+        self._responding.step(list(gradients), RESPONSE_RATE / age**0.5)
         return {"boots a hand": float(batch.earned.mean()), "moves": float(batch.moves.sum())}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import teenpatti_env as tp
-from teenpatti_env.rules import PRESETS
+from teenpatti_env.rules import PRESETS, deepest_pot
 
 TABLE_SIZES = (2, 3, 3, 4, 5, 6, 7)  # small tables have the most to learn from each move
 
@@ -22,38 +22,51 @@ COVERED = {
 }
 
 _DECKS: list[tuple[float, dict[str, Any]]] = [
-    (0.50, {}),
+    (0.28, {}),
     (0.12, {"variant": "999"}),
-    (0.09, {"variant": "ak47"}),
-    (0.08, {"variant": "joker"}),
-    (0.06, {"variant": "best_of_four"}),
-    (0.05, {"variant": "muflis"}),
-    (0.05, {"ranks": 8}),
-    (0.05, {"ranks": 4}),
+    (0.08, {"variant": "ak47"}),
+    (0.14, {"variant": "joker"}),
+    (0.14, {"variant": "best_of_four"}),
+    (0.10, {"variant": "muflis"}),
+    (0.06, {"variant": "lowest_joker"}),
+    (0.04, {"ranks": 8}),
+    (0.04, {"ranks": 4}),
 ]
 # Shares of the trees. Those with large pots are several times the size.
-_BETTING = {"standard": 0.6, "app": 0.06, "match": 0.1, "house": 0.24}
+_BETTING = {"standard": 0.5, "app": 0.04, "match": 0.04, "house": 0.42}
 _BLIND_LIMITS = (0, 1, 2, 3, 4, 4, 4, 5, 6, None, None)
 
 
 def random_tables(
-    sizes: Sequence[int], rng: np.random.Generator, presets: bool = True
+    sizes: Sequence[int],
+    rng: np.random.Generator,
+    presets: bool = True,
+    variants: Sequence[str] = (),
 ) -> list[tp.Rules]:
     """Rules for a table of each size. They share a deck and a variant, and so their buckets."""
-    deck = _DECKS[rng.choice(len(_DECKS), p=[share for share, _ in _DECKS])][1]
+    shares, decks = zip(*_decks(variants), strict=True)
+    deck = decks[rng.choice(len(decks), p=np.divide(shares, sum(shares)))]
     most = 4 * deck.get("ranks", 13) // 3
     tables = []
     for size in sizes:
         betting = str(rng.choice(list(_BETTING), p=list(_BETTING.values())))
-        rules = tp.Rules(**PRESETS[betting]) if presets and betting in PRESETS else house_rules(rng)
+        if presets and betting in PRESETS:
+            rules = tp.Rules(**PRESETS[betting])
+        else:  # the deeper the pot, the more there is to learn, and to lose
+            rules = max(house_rules(rng), house_rules(rng), key=deepest_pot)
         tables.append(replace(rules, players=min(size, most), **deck))
     return tables
 
 
-def coverage() -> dict[str, Any]:
+def coverage(variants: Sequence[str] = ()) -> dict[str, Any]:
     """For an agent's description, so that loading can tell which rules are new to it."""
-    variants = [deck.get("variant", "classic") for _, deck in _DECKS]
-    return {"between": COVERED, "variants": sorted(set(variants))}
+    drawn = {deck.get("variant", "classic") for _, deck in _decks(variants)}
+    ranks = {} if "classic" in drawn else {"ranks": (13, 13)}
+    return {"between": COVERED | ranks, "variants": sorted(drawn)}
+
+
+def _decks(variants: Sequence[str]) -> list[tuple[float, dict[str, Any]]]:
+    return [x for x in _DECKS if not variants or x[1].get("variant", "classic") in variants]
 
 
 def house_rules(rng: np.random.Generator) -> tp.Rules:

@@ -12,6 +12,7 @@ import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
 from teenpatti_env.rules import deepest_pot, differences
 from teenpatti_env.stacks import as_deep
+from teenpatti_env.variants import VARIANTS
 
 from ..baselines import BASELINES
 from ..seeds import MAX_SEED
@@ -25,7 +26,7 @@ SMALL_POT = 32  # boots
 TREE_BUDGET = 700  # moves
 # In pots any deeper than these, a single update without a budget can take gigabytes.
 _DEEP_POT, _DEEP_BLIND_POT = 128, 64  # boots; the second is for long runs of blind bets
-_FEW_BLIND_BETS = 6
+FEW_BLIND_BETS = 6
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,14 @@ class Settings:
     """Ranges: train one network for every table, on rules drawn afresh for each update."""
     small_pots: Suppress[bool | Literal["auto"]] = "auto"
     unilateral: bool = False
-    """Ranges: explore the lines where one player deviates, to harden an agent at a large table."""
+    """Ranges: harden an agent that is already sound, in the lines where one player deviates."""
     house_rules_only: bool = False
     """With --random-rules: never draw a preset's betting, which has an agent of its own."""
     tree_budget: Suppress[int | Literal["auto"] | None] = "auto"
     random_stacks: tuple[int, int] | None = None
     """Draw each seat's chips for every episode, between these two, on a log scale."""
+    variants: tuple[str, ...] = ()
+    """With --random-rules: draw only these variants."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -96,7 +99,13 @@ class Settings:
             _check_amount(name, getattr(self, name), zero=False)
         for name in ("entropy", "magnet", "checkpoint_every"):
             _check_amount(name, getattr(self, name), zero=True)
-        for name in ("opponents", "table_sizes", "hidden", "random_stacks"):  # lists, from JSON
+        for name in (
+            "opponents",
+            "table_sizes",
+            "hidden",
+            "random_stacks",
+            "variants",
+        ):  # from JSON
             if getattr(self, name) is None and getattr(Settings, name) is None:
                 continue
             if not isinstance(getattr(self, name), list | tuple):
@@ -116,8 +125,11 @@ class Settings:
             raise ValueError(f"random_stacks must be a low and a high, not {self.random_stacks}")
         if self.stacks and (self.random_rules or self.exploitability_every):
             raise ValueError("random_stacks cannot go with random_rules or exploitability_every")
-        if self.house_rules_only and not self.random_rules:
-            raise ValueError("house_rules_only needs random_rules")
+        for name in ("house_rules_only", "variants"):
+            if getattr(self, name) and not self.random_rules:
+                raise ValueError(f"{name} needs random_rules")
+        for variant in self.variants:
+            one_of("variants", variant, tuple(VARIANTS))
         if self.algo == "maskable-ppo" and self.method == "ranges":
             raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):
@@ -161,7 +173,7 @@ class Settings:
 
 
 def _hands_run_long(rules: tp.Rules) -> bool:
-    few_blind_bets = rules.blind_limit is not None and rules.blind_limit <= _FEW_BLIND_BETS
+    few_blind_bets = rules.blind_limit is not None and rules.blind_limit <= FEW_BLIND_BETS
     return deepest_pot(rules) > (_DEEP_POT if few_blind_bets else _DEEP_BLIND_POT)
 
 

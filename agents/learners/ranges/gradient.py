@@ -1,5 +1,6 @@
 """The policy gradient, from the values of every action with every bucket to the knots' logits."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -28,6 +29,10 @@ class Pulls(NamedTuple):
     entropy: float
     magnet: float
     barrier: float
+    largest_pot: float = math.inf
+    """Beyond so many boots, the entropy and the barrier cost no more than they do there."""
+    blind: float = 1.0
+    """The share of those two that a blind decision has."""
 
 
 @entry_point
@@ -46,7 +51,8 @@ def ascent(
     action would hardly learn, and nor would the ranges after it, which the replies depend on.
     """
     for row, decision in enumerate(decisions):
-        _replace_with_pull(logits[row], magnet[row], pulls)
+        share = min(1.0, pulls.largest_pot / decision.pot) * (1.0 if decision.seen else pulls.blind)
+        _replace_with_pull(logits[row], magnet[row], share * pulls.entropy, pulls.magnet)
         out[row][:] = 0
         pull = logits[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
         slopes = out[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
@@ -60,7 +66,7 @@ def ascent(
             if legal >> action & 1:
                 probability = vector(decision.probabilities[action])
                 slope = probability * (_worth(decision, action, pull) - mean)
-                slope += pulls.barrier * (1 - choices * probability)
+                slope += share * pulls.barrier * (1 - choices * probability)
                 slope *= weight / (probability + RARE)
                 _gather(slope, seen, slopes[action])
                 drift += slope
@@ -76,9 +82,9 @@ def clip(slopes: Floats) -> None:
 
 
 @inlined
-def _replace_with_pull(logits: Any, magnet: Any, pulls: Pulls) -> None:
+def _replace_with_pull(logits: Any, magnet: Any, to_mix: float, to_magnet: float) -> None:
     """Up to a constant, the slopes of the entropy and of the KL from the magnet, in pots."""
-    entropy, drift = np.float32(pulls.entropy), np.float32(pulls.magnet)
+    entropy, drift = np.float32(to_mix), np.float32(to_magnet)
     for place in range(ACTIONS * KNOTS):
         logits[place] = entropy * logits[place] + drift * (logits[place] - magnet[place])
 

@@ -1,8 +1,9 @@
 """The learner: its recipes, an update, and its exploiter."""
 
+import math
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,6 +60,9 @@ class Recipe(NamedTuple):
     barrier_fading: float
     """The power of the run's age that divides it."""
     sampling: Sampling
+    largest_pot: float = math.inf
+    blind: float = 1.0
+    """These two are as in `Pulls`."""
 
 
 # Two players, or more in small pots.
@@ -83,10 +87,19 @@ LARGE_GAMES = SMALL_GAMES._replace(
     ),
 )
 
-# An attacker is one player. Once the policy is sound, lines where several deviate are wasted.
-UNILATERAL = Sampling(
-    LARGE_GAMES.sampling.exploration._replace(rival=0.005, unilateral=0.25), wide=32
-)
+# For a policy that is already sound. An attacker is one player, so lines where several deviate are
+# wasted. What is left to remove is noise, and the barrier's own blunders, which an attacker collects
+# in large pots and over long runs of blind bets.
+UNILATERAL: dict[str, Any] = {
+    "sampling": Sampling(
+        LARGE_GAMES.sampling.exploration._replace(rival=0.005, unilateral=0.25), wide=32
+    ),
+    "memory": 0.4,
+    "barrier": 0.001,
+    "barrier_fading": 0.25,
+    "largest_pot": 8.0,
+    "blind": 0.1,
+}
 
 # A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The
 # barrier's own blunders, made in large pots, would hide them if values were not greedy.
@@ -124,8 +137,7 @@ class RangeLearner(SelfPlay):
         self.budget = settings.tree_budget if isinstance(settings.tree_budget, int) else 0
         multiway = max(each.players for each in self.all_rules) > 2
         usual = LARGE_GAMES if multiway and not self.small_pots else SMALL_GAMES
-        if settings.unilateral:  # what is left to remove is mostly noise, so average for longer
-            usual = usual._replace(sampling=UNILATERAL, barrier=SMALL_GAMES.barrier, memory=0.4)
+        usual = usual._replace(**UNILATERAL) if settings.unilateral else usual
         self.recipe = ATTACK if league.solo else usual
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
         sizes = len(self.inputs), *settings.widths, ACTIONS * KNOTS
@@ -146,7 +158,7 @@ class RangeLearner(SelfPlay):
         # Among more, it can lose even to copies of a script, so it needs others to play against.
         self.league_floor = min(settings.league_floor, settings.league_share) if multiway else 0.0
         self.exploiter: RangeLearner | None = None
-        if multiway and settings.exploiter_share and not league.solo:
+        if (multiway or settings.unilateral) and settings.exploiter_share and not league.solo:
             target = League([self.agent()], share=1.0, solo=True)
             self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), distributed, target)
 
@@ -171,7 +183,7 @@ class RangeLearner(SelfPlay):
         settings, league, recipe = self.settings, self.league, self.recipe
         if settings.random_rules:
             sizes = [each.players for each in self.all_rules]
-            tables = random_tables(sizes, rng, presets=not settings.house_rules_only)
+            tables = random_tables(sizes, rng, not settings.house_rules_only, settings.variants)
             self.dealer.openings = [Openings(each) for each in tables]
             self.traversal.buckets = buckets_of(tables[0], self.small_pots)
         deal = self.dealer.deal(league, rng)
@@ -186,9 +198,10 @@ class RangeLearner(SelfPlay):
             agents.append(self.exploiter.latest().sharpened(EXPLOITER_SHARPNESS))
         roots = Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0]))
         forest = self.traversal.plant(roots, agents, rng)
+        forest.first["plays_out"] = deal.moves_to_skip(rng)
         barrier = recipe.barrier / age**recipe.barrier_fading
         rate, entropy = self.cooled(age, recipe.entropy)
-        pulls = Pulls(entropy, float(settings.magnet), barrier)
+        pulls = Pulls(entropy, float(settings.magnet), barrier, recipe.largest_pot, recipe.blind)
         return deal, Step(self, self.traversal, forest, parts, pulls), rate
 
     def _learn(self, deal: Deal, step: Step, rate: float, threads: int) -> int:

@@ -39,7 +39,7 @@ class Flags(TableFlags):
     target: float | None = None
     """The exact method stops at this exploitability, by default 0.001 boots a hand."""
     steps: int | None = None
-    """Sample so many nodes in all. With --threads 1, that makes the solution repeatable."""
+    """Sample so many steps in all. With --threads 1, that makes the solution repeatable."""
     seed: int = 0
     start_from: Annotated[Path | None, arg(aliases=["--from"])] = None
     """Solve the rest of a hand history that stops at a decision. It decides the rules."""
@@ -135,4 +135,6 @@ def _print(solution: Solution, rules: tp.Rules, folder: Path) -> None:
             "That is what a free seat gains in a walk of the likelier lines: an estimate."
         )
     if rules.players > 2:
-        console.print("With three or more players, CFR guarantees no equilibrium.")
+        console.print(
+            "With three or more players, CFR guarantees no equilibrium, nor does self-play."
+        )

@@ -86,16 +86,13 @@ class Settings:
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
         one_of("method", self.method, get_args(SelfPlayMethod))
-        whole_number("seed", self.seed, 0, MAX_SEED)
+        check_effort(self.minutes, self.steps, self.seed, self.threads)
         whole_number("hands_per_update", self.hands_per_update, 64, 1 << 20)
-        for name in ("steps", "threads"):
-            if getattr(self, name) is not None:
-                whole_number(name, getattr(self, name), 1)
         if self.tree_budget not in (None, "auto"):
             whole_number("tree_budget", self.tree_budget, 1)
         if not isinstance(self.small_pots, bool) and self.small_pots != "auto":
             raise ValueError(f"small_pots must be True, False or 'auto', not {self.small_pots!r}")
-        for name in ("minutes", "learning_rate", "exploitability_every"):
+        for name in ("learning_rate", "exploitability_every"):
             _check_amount(name, getattr(self, name), zero=False)
         for name in ("entropy", "magnet", "checkpoint_every"):
             _check_amount(name, getattr(self, name), zero=True)
@@ -170,6 +167,14 @@ class Settings:
     def share_done(self, steps: int, seconds: float) -> float:
         minutes = self.minutes or (math.inf if self.steps else DEFAULT_MINUTES)
         return max(steps / (self.steps or math.inf), seconds / 60 / minutes)
+
+
+def check_effort(minutes: float | None, steps: int | None, seed: int, threads: int | None) -> None:
+    whole_number("seed", seed, 0, MAX_SEED)
+    for name, value in ("steps", steps), ("threads", threads):
+        if value is not None:
+            whole_number(name, value, 1)
+    _check_amount("minutes", minutes, zero=False)
 
 
 def _hands_run_long(rules: tp.Rules) -> bool:

@@ -1,9 +1,10 @@
 """Solving any table, and exact best responses wherever the deals can be listed.
 
-solving.py    `solve`, which picks one of the two methods
+solving.py    `solve`, which picks one of the three methods
 subgame.py    what is solved: from the deal or a spot, with any locks
 cfr.py        the exact method, for two players
-mccfr.py      the sampled method; descent.py and regrets.py are its kernels
+mccfr.py      Monte Carlo CFR, for small pots, spots and locks, with descent.py and regrets.py
+selfplay.py   a network, for large pots
 solution.py   the result, and how exploitable it is
 """
 

@@ -1,4 +1,4 @@
-"""Monte Carlo CFR over ranges, for the games that are too large for the exact method.
+"""Monte Carlo CFR over ranges, for small pots, spots and locks that the exact method cannot take.
 
 It is the sampled traversal of `ranges/`, with regret matching in place of a network:
 

@@ -11,6 +11,7 @@ from teenpatti_env.rules import MAX_PLAYERS
 from ..analysis.attack import DEFAULT_MINUTES, Report
 from ..analysis.exploiting import quick_exploitability
 from ..analysis.walk import MARGIN, Limit, Watch, deepen
+from ..policies.network import Network
 from ..policies.sampled import SampledStrategy
 from ..policies.tabular import Strategy
 from ..ranges.buckets import buckets_of, is_bucketed
@@ -50,7 +51,7 @@ class Measurement(NamedTuple):
 class Solution:
     """A sampled one is measured when a figure is first asked for, in half the time of solving."""
 
-    agent: Strategy | SampledStrategy
+    agent: Strategy | SampledStrategy | Network
     iterations: int
     subgame: Subgame = field(repr=False)
     effort: Effort = field(repr=False)

@@ -3,18 +3,20 @@
 import math
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import teenpatti_env as tp
-from teenpatti_env.rules import resolve, summary
+from teenpatti_env.rules import deepest_pot, resolve, summary
 
 from ..analysis.attack import Report
 from ..exact.two_player import TooBig, check_memory, unsolvable
 from ..interrupts import deferred_interrupts
-from ..learners.settings import Settings
+from ..learners.settings import SMALL_POT, check_effort
+from ..policies.network import Tensors
 from ..storage.agents import describe, save_agent
 from ..storage.files import read_tensors, write_tensors
 from ..storage.folders import DESCRIPTION, claimed
@@ -22,10 +24,17 @@ from ..storage.folders import SOLVER_CHECKPOINT as CHECKPOINT
 from . import cfr
 from .cfr import ExactSolver
 from .mccfr import SampledSolver
+from .selfplay import SelfPlaySolver
 from .solution import Effort, Solution
 from .subgame import Given, Subgame
 
-Solver = ExactSolver | SampledSolver
+Solver = ExactSolver | SampledSolver | SelfPlaySolver
+# By their names in a checkpoint.
+SOLVERS: dict[str, type[Solver]] = {
+    "exact": ExactSolver,
+    "sampled": SampledSolver,
+    "self-play": SelfPlaySolver,
+}
 
 DEFAULT_TARGET, DEFAULT_MINUTES = 0.001, 2.0
 LOWEST_TARGET = 1e-5  # float32 regrets and 16-bit probabilities go little further
@@ -65,35 +74,40 @@ def solve(
     exact solution, whose rounding may take it past the target. `report` is told the share done.
     """
     rules = resolve(rules or getattr(start, "rules", "heads_up"), {})
-    Settings(minutes=minutes, steps=steps, seed=seed, threads=threads)  # checks them
+    check_effort(minutes, steps, seed, threads)
     if target is not None and not LOWEST_TARGET <= target < math.inf:
         raise ValueError(f"target must be {LOWEST_TARGET} or more, not {target}")
     subgame = Subgame.of(rules, start, ranges, {} if locked is None else locked)
     folder = None if out is None else Path(out)
-    resumes = folder and (folder / CHECKPOINT).exists()
-    earlier = _header(folder, subgame) if folder and resumes else None
-    reason = _why_sampled(subgame, minutes, steps)
-    sampled = earlier.get("method") == "sampled" if earlier else bool(reason)
-    if sampled and target is not None and not (minutes or steps):
-        why = reason or "the work in this folder was sampled"
-        raise ValueError(f"only the exact method has a target, but {why}: give minutes instead")
-    effort = Effort(
-        target=None if sampled else float(target or DEFAULT_TARGET),
-        minutes=minutes or (DEFAULT_MINUTES if sampled and not steps else None),
-        steps=steps and int(steps),
-        seed=int(seed),
-        compact=bool(compact),
-        threads=threads and int(threads),
-    )
-    solver = (SampledSolver if sampled else ExactSolver)(subgame, effort)
-    if folder is None:
-        return _run(solver, None, report)
-    with claimed(folder, unless=CHECKPOINT):
-        if resumes:
-            _restore(solver, folder)
+    with ExitStack() as stack:
+        stored = None
+        if folder and (folder / CHECKPOINT).exists():
+            stack.enter_context(claimed(folder, unless=CHECKPOINT))
+            stored = _checkpoint(folder, subgame)
+            method, why = stored[1].get("method", "exact"), "the work in this folder was sampled"
+        else:
+            method, why = _method(subgame, minutes, steps)
+        exact = method == "exact"
+        if not exact and target is not None and not (minutes or steps):
+            raise ValueError(f"only the exact method has a target, but {why}: give minutes instead")
+        effort = Effort(
+            target=float(target or DEFAULT_TARGET) if exact else None,
+            minutes=minutes or (None if exact or steps else DEFAULT_MINUTES),
+            steps=steps and int(steps),
+            seed=int(seed),
+            compact=bool(compact),
+            threads=threads and int(threads),
+        )
+        solver = SOLVERS[method](subgame, effort)
+        if folder is None:
+            return _run(solver, None, report)
+        if stored is None:
+            stack.enter_context(claimed(folder, unless=CHECKPOINT))
+        else:
+            _restore(solver, *stored, folder)
         solution = _run(solver, folder, report)
         # A sampled solution is measured only on demand, by an attack.
-        figures = {"iterations": solution.iterations} if sampled else solution.figures
+        figures = solution.figures if exact else {"iterations": solution.iterations}
         save_agent(
             folder, solution.agent, rules, **asdict(effort), **subgame.description, **figures
         )
@@ -110,6 +124,14 @@ def work_in(folder: Path) -> tuple[tp.Rules, dict[str, Any]]:
         details = describe(folder).details
         options = {name: details[name] for name in ("target", "compact") if name in details}
     return resolve(None, header["rules"]), options
+
+
+def _method(subgame: Subgame, minutes: float | None, steps: int | None) -> tuple[str, str]:
+    """One of the `SOLVERS`, and why it is not the exact one."""
+    if not (why := _why_sampled(subgame, minutes, steps)):
+        return "exact", ""
+    large = not subgame.description and deepest_pot(subgame.root.rules) > SMALL_POT
+    return "self-play" if large else "sampled", why
 
 
 def _why_sampled(subgame: Subgame, minutes: float | None, steps: int | None) -> str | None:
@@ -155,7 +177,7 @@ def _save(solver: Solver, folder: Path) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "method": "sampled" if isinstance(solver, SampledSolver) else "exact",
+        "method": next(name for name, kind in SOLVERS.items() if isinstance(solver, kind)),
         "rules": asdict(solver.subgame.root.rules),
         "subgame": solver.subgame.description,
         "options": asdict(solver.effort),
@@ -165,9 +187,9 @@ def _save(solver: Solver, folder: Path) -> None:
     write_tensors(folder / CHECKPOINT, solver.state(), header)
 
 
-def _header(folder: Path, subgame: Subgame) -> dict[str, Any]:
-    """Of the folder's checkpoint, which must be of this game."""
-    header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)[1]
+def _checkpoint(folder: Path, subgame: Subgame) -> tuple[Tensors, dict[str, Any]]:
+    """The folder's, with its header. It must be of this game."""
+    state, header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)
     if (rules := resolve(None, header["rules"])) != subgame.root.rules:
         raise ValueError(f"{folder} holds another game ({summary(rules)}): choose another folder")
     if header.get("subgame", {}) != subgame.description:
@@ -175,13 +197,13 @@ def _header(folder: Path, subgame: Subgame) -> dict[str, Any]:
             f"{folder} holds another game: give the spot, ranges and locks that it was begun with,"
             " or choose another folder"
         )
-    return header
+    return state, header
 
 
-def _restore(solver: Solver, folder: Path) -> None:
-    tables, header = read_tensors(folder / CHECKPOINT, FORMAT, VERSION)
+def _restore(solver: Solver, state: Tensors, header: dict[str, Any], folder: Path) -> None:
     try:
-        solver.restore(tables)
+        solver.restore(state)
     except (KeyError, ValueError):
         raise ValueError(f"{folder / CHECKPOINT} is damaged: it does not fit the game") from None
+    state.clear()  # it may be as large as the solver
     solver.iterations, solver.seconds = header["iterations"], header.get("seconds", 0.0)

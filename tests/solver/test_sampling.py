@@ -13,6 +13,7 @@ import teenpatti_env as tp
 from teenpatti_agents import shipped
 from teenpatti_agents.cli import main
 from teenpatti_agents.policies.abstraction import keys_of
+from teenpatti_agents.policies.network import Network
 from teenpatti_agents.policies.sampled import SampledStrategy
 from teenpatti_agents.policies.tabular import Strategy
 from teenpatti_agents.solver import exploitability, regrets, solve
@@ -56,6 +57,7 @@ def test_a_seed_decides_the_solution_on_one_thread():
     assert np.array_equal(one, again) and not np.array_equal(one, other)
 
 
+@pytest.mark.parametrize("locked", [{}, {0: "tight"}], ids=["whole", "locked"])
 @pytest.mark.parametrize(
     "rules",
     [
@@ -66,8 +68,8 @@ def test_a_seed_decides_the_solution_on_one_thread():
     ],
     ids=str,
 )
-def test_any_rules_give_an_agent_that_always_has_a_legal_answer(rules):
-    agent, (observation, mask) = sampled(rules, 5000).agent, questions(rules)
+def test_any_rules_give_an_agent_that_always_has_a_legal_answer(rules, locked):
+    agent, (observation, mask) = sampled(rules, 5000, locked=locked).agent, questions(rules)
     answers = agent.probabilities(observation, mask)
     assert answers.sum(axis=1) == pytest.approx(1, abs=1e-5) and not answers[mask == 0].any()
     assert answers[mask[:, tp.Action.LOOK] == 1, tp.Action.PACK].mean() < 0.01
@@ -76,7 +78,15 @@ def test_any_rules_give_an_agent_that_always_has_a_legal_answer(rules):
 def test_the_exact_method_is_picked_where_it_has_the_time():
     small, large = tp.Rules(players=2, pot_limit=8, ranks=4), tp.Rules(players=2, pot_limit=64)
     assert type(solve(small, minutes=1).agent) is Strategy
-    assert type(solve(large, minutes=0.001).agent) is SampledStrategy
+    assert type(solve(large, minutes=0.001).agent) is Network
+
+
+def test_regrets_are_kept_in_small_pots_from_a_spot_and_with_a_lock():
+    large = tp.Rules(players=3, pot_limit=33)
+    view = tp.position(large, seat=1, moves=["0 chaal"])
+    for rules, more in (THREE, {}), (large, {"start": view}), (large, {"locked": {0: "tight"}}):
+        assert type(sampled(rules, 100, **more).agent) is SampledStrategy
+    assert type(sampled(large, 100).agent) is Network
 
 
 def test_each_key_divides_the_nodes_of_the_one_before():

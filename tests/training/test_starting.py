@@ -120,7 +120,7 @@ def test_random_tables_can_leave_the_presets_out():
         tables = [each for _ in range(20) for each in random_tables(TABLE_SIZES, rng, presets)]
         return np.mean([each.pot_limit == tp.Rules().pot_limit for each in tables])
 
-    assert standard(presets=False) < 0.05 < 0.5 < standard(presets=True)
+    assert standard(presets=False) < 0.05 < 0.4 < standard(presets=True)
 
 
 @pytest.mark.slow

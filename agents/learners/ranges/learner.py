@@ -88,8 +88,8 @@ LARGE_GAMES = SMALL_GAMES._replace(
 )
 
 # For a policy that is already sound. An attacker is one player, so lines where several deviate are
-# wasted. What is left to remove is noise, and the barrier's own blunders, which an attacker collects
-# in large pots and over long runs of blind bets.
+# wasted. What is left to remove is noise, and the barrier's own blunders, which an attacker
+# collects in large pots and over long runs of blind bets.
 UNILATERAL: dict[str, Any] = {
     "sampling": Sampling(
         LARGE_GAMES.sampling.exploration._replace(rival=0.005, unilateral=0.25), wide=32

@@ -175,7 +175,7 @@ def _play(
     """
     copy(after, table)
     child.tree, child.hero, child.explorer = node.tree, node.hero, node.explorer
-    child.plays_out = max(node.plays_out - 1, 0)
+    child.plays_out = node.plays_out
     seat = to_act(table)
     before, belief = node.beliefs[seat], child.beliefs[seat]
     probability = narrow(belief, probabilities) if table.betting.seen[seat] else probabilities[0]

@@ -33,7 +33,6 @@ from .vectors import aligned, put, total
 LEARNER = 0  # in a seating: the agent whose decisions are valued
 
 _SPARE_NODES = 4  # in a level: a tree that grows alone has no narrow ones to borrow from
-_TO_THE_END = 1 << 30  # moves
 
 _scramble = inlined(scramble)
 
@@ -232,9 +231,8 @@ def _keep_to_budget(nodes: Sequence[Node], trees: Trees, sampling: Sampling) -> 
         trees.widths[node.tree] += not node.plays_out
     for node in nodes:
         allowed = sampling.wide / (1 + (trees.moves[node.tree] / sampling.budget) ** 2)
-        drawn = uniform(trees.key, 2 * node.edge + 1) * trees.widths[node.tree] > allowed
-        if drawn and not node.plays_out:
-            node.plays_out = _TO_THE_END
+        if uniform(trees.key, 2 * node.edge + 1) * trees.widths[node.tree] > allowed:
+            node.plays_out = 1
 
 
 @inlined

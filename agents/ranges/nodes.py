@@ -53,7 +53,7 @@ class Node:
     tree: Count
     hero: Count
     explorer: Count  # the seat whose unlikely moves are tried most, or NOBODY
-    plays_out: Count  # for so many moves from here nobody explores, and no decision is kept
+    plays_out: Count  # 1 if from here on nobody explores, and no decision is kept
     edge: Count
     reach: Scaled  # the probability of getting here, leaving card removal aside
     kept: Scaled  # the probability with which it was sampled, once the node before had been

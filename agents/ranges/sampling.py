@@ -82,7 +82,7 @@ def exploring(
         if seat == node.explorer and not explores:
             extra += exploration.unilateral
         extra *= explored * (probability > 0)
-    return np.float32(min(1.0, probability + extra * (node.plays_out == 0)))
+    return np.float32(min(1.0, probability + extra * (1 - node.plays_out)))
 
 
 @inlined

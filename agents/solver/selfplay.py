@@ -27,6 +27,7 @@ SETTINGS = Settings(
     start_from="pretrained",
     unilateral=True,
     learning_rate=0.005,
+    magnet=0.02,
     exploiter_share=0.5,
     league_share=0.1,
     league_floor=0.02,

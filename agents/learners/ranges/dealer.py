@@ -17,10 +17,8 @@ from ...ranges.levels import LEARNER
 from ...ranges.openings import Openings
 from ..alone import Alone
 from ..league import League
-from ..settings import FEW_BLIND_BETS
 
 _MOVES_A_PART, _MOST_PARTS = 2048, 32
-_MOST_SKIPPED = 1024  # moves
 
 
 class Deal(NamedTuple):
@@ -39,20 +37,6 @@ class Deal(NamedTuple):
         chosen = (rng.random(len(seat)) < share) & (self.seating == LEARNER).all(axis=1)
         taken = chosen[:, None] & (np.arange(MAX_PLAYERS) == seat[:, None])
         return np.where(taken, agent, self.seating)
-
-    def moves_to_skip(self, rng: np.random.Generator) -> Rows:
-        """For each tree, before it starts to branch.
-
-        Good players may bet blind until the pot is nearly full. A tree that branched from the deal
-        would have been narrowed to nothing by then, so half start somewhere along such a run.
-        """
-        rules, chips = self.tables["rules"], self.tables["all_chips"]
-        if not (long := rules["blind_limit"] > FEW_BLIND_BETS).any():
-            return np.zeros(len(long), np.int64)
-        room = np.minimum(rules["pot_limit"], np.where(chips > 0, chips, np.inf)) / rules["boot"]
-        run = np.minimum(room, rules["players"] * 1.0 * rules["blind_limit"]).clip(0, _MOST_SKIPPED)
-        skipped: Rows = (long * run * rng.uniform(-1, 1, len(long)).clip(0)).astype(np.int64)
-        return skipped
 
 
 class Dealer:

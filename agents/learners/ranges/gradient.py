@@ -6,33 +6,40 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import teenpatti_env as tp
 from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Floats
-from teenpatti_env.compiled import entry_point, inlined
+from teenpatti_env.compiled import Records, entry_point, inlined
 
 from ...ranges.buckets import BLEND, Buckets, spread
 from ...ranges.hands import BUCKETS, KNOTS
 from ...ranges.nodes import TINY, Decision
 from ...ranges.vectors import Vector, total, vector, where_above
+from ..settings import FEW_BLIND_BETS
 
-RARE = np.float32(0.01)  # an action that is likelier than this learns as fast as any other
+RARE = 0.01
 # How much a bucket counts in a decision: by the hero's range, by the deck, and all alike. Hands
 # that seldom get to a node must learn too, or going there with them would look worse than it is.
 BY_RANGE, BY_DECK, ALIKE = np.float32(0.4), np.float32(0.3), np.float32(0.3 / BUCKETS)
 
 CLIP = 10  # times the median decision's gradient
+LONG_RUN, IMPATIENCE = 40, 0.3  # chaals that the pot still has room for, and pots
 
 
 class Pulls(NamedTuple):
     """The weights of what the policy is drawn to, besides winning."""
 
-    entropy: float
-    magnet: float
-    barrier: float
+    entropy: float = 0.0
+    magnet: float = 0.0
+    barrier: float = 0.0
     largest_pot: float = math.inf
     """Beyond so many boots, the entropy and the barrier cost no more than they do there."""
-    blind: float = 1.0
-    """The share of those two that a blind decision has."""
+    by_pot: float = 0.0
+    """The power of the pot, above half of that, by which a decision counts."""
+    rare: float = RARE
+    """An action that is likelier than this learns as fast as any other."""
+    patience: float = math.inf
+    """Blind bets, after which it would `end_long_runs`."""
 
 
 @entry_point
@@ -51,13 +58,14 @@ def ascent(
     action would hardly learn, and nor would the ranges after it, which the replies depend on.
     """
     for row, decision in enumerate(decisions):
-        share = min(1.0, pulls.largest_pot / decision.pot) * (1.0 if decision.seen else pulls.blind)
+        share = min(1.0, pulls.largest_pot / decision.pot)
         _replace_with_pull(logits[row], magnet[row], share * pulls.entropy, pulls.magnet)
         out[row][:] = 0
         pull = logits[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
         slopes = out[row, : ACTIONS * KNOTS].reshape(ACTIONS, KNOTS)
         legal, seen = decision.legal, decision.seen
         weight, mean, drift, choices = _weigh(decision, buckets), vector(0), vector(0), 0
+        weight *= max(1.0, 2 * decision.pot / pulls.largest_pot) ** pulls.by_pot
         for action in range(ACTIONS):
             if legal >> action & 1:
                 choices += 1
@@ -67,12 +75,27 @@ def ascent(
                 probability = vector(decision.probabilities[action])
                 slope = probability * (_worth(decision, action, pull) - mean)
                 slope += share * pulls.barrier * (1 - choices * probability)
-                slope *= weight / (probability + RARE)
+                slope *= weight / (probability + pulls.rare)
                 _gather(slope, seen, slopes[action])
                 drift += slope
         for action in range(ACTIONS):
             if legal >> action & 1:  # moving all the logits together changes nothing
                 _gather(drift * (-1 / choices), seen, slopes[action])
+
+
+def end_long_runs(decisions: Records, observation: Floats, patience: float) -> None:
+    """Lower the value of one more blind bet, where all could go on so until a deep pot is full.
+
+    Whoever looks first pays for it, so good players would make hundreds of moves in every hand.
+    Nobody would sit through that, and an attacker could pick any point of it to strike.
+    """
+    view = tp.fields(observation)
+    long = tp.as_count(view.seats.blind_bets[:, 0]) >= patience
+    long &= tp.as_count(view.rules.blind_limit) > FEW_BLIND_BETS
+    long &= tp.as_boots(view.pot_room) > LONG_RUN * tp.as_boots(view.stake)
+    long &= ~(view.seats.seen * view.seats.playing * (view.seats.all_in == 0)).any(axis=1)
+    for action in (tp.Action.CHAAL, tp.Action.RAISE):
+        decisions["values"][long, action] -= IMPATIENCE * decisions["pot"][long, None]
 
 
 def clip(slopes: Floats) -> None:

@@ -1,6 +1,5 @@
 """The learner: its recipes, an update, and its exploiter."""
 
-import math
 from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
@@ -60,9 +59,8 @@ class Recipe(NamedTuple):
     barrier_fading: float
     """The power of the run's age that divides it."""
     sampling: Sampling
-    largest_pot: float = math.inf
-    blind: float = 1.0
-    """These two are as in `Pulls`."""
+    pulls: Pulls = Pulls()
+    """For all but its first three, which follow from the settings and the run's age."""
 
 
 # Two players, or more in small pots.
@@ -88,17 +86,16 @@ LARGE_GAMES = SMALL_GAMES._replace(
 )
 
 # For a policy that is already sound. An attacker is one player, so lines where several deviate are
-# wasted. What is left to remove is noise, and the barrier's own blunders, which an attacker
-# collects in large pots and over long runs of blind bets.
+# wasted. It wins most in large pots, from noise and from the barrier's own blunders. Yet with a
+# weaker barrier the policy is slow to take up a move that has come to pay, and swings widely.
 UNILATERAL: dict[str, Any] = {
     "sampling": Sampling(
         LARGE_GAMES.sampling.exploration._replace(rival=0.005, unilateral=0.25), wide=32
     ),
     "memory": 0.4,
-    "barrier": 0.001,
+    "barrier": 0.005,
     "barrier_fading": 0.25,
-    "largest_pot": 8.0,
-    "blind": 0.1,
+    "pulls": Pulls(largest_pot=16.0, by_pot=0.5, rare=0.002, patience=4.0),
 }
 
 # A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The
@@ -198,10 +195,11 @@ class RangeLearner(SelfPlay):
             agents.append(self.exploiter.latest().sharpened(EXPLOITER_SHARPNESS))
         roots = Roots(deal.tables, deal.heroes, seating, Root(self.all_rules[0]))
         forest = self.traversal.plant(roots, agents, rng)
-        forest.first["plays_out"] = deal.moves_to_skip(rng)
         barrier = recipe.barrier / age**recipe.barrier_fading
         rate, entropy = self.cooled(age, recipe.entropy)
-        pulls = Pulls(entropy, float(settings.magnet), barrier, recipe.largest_pot, recipe.blind)
+        pulls = recipe.pulls._replace(
+            entropy=entropy, magnet=float(settings.magnet), barrier=barrier
+        )
         return deal, Step(self, self.traversal, forest, parts, pulls), rate
 
     def _learn(self, deal: Deal, step: Step, rate: float, threads: int) -> int:

@@ -1,5 +1,6 @@
 """One step of a learner, as jobs for threads. How it is cut up never depends on their number."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 from operator import iadd
@@ -16,7 +17,7 @@ from ..selfplay import SelfPlay
 from ..threads import Job
 from ..weights import Weights
 from .backpropagation import Compiled, OnDevice
-from .gradient import Pulls, ascent, clip
+from .gradient import Pulls, ascent, clip, end_long_runs
 
 
 class Step:
@@ -41,6 +42,8 @@ class Step:
     def _play(self, number: int, part: slice) -> None:
         batch = self._traversal.play_part(self._forest, part, np.copy)
         self.earned[part], self.moves[part] = batch.earned, batch.moves
+        if self._pulls.patience < math.inf:
+            end_long_runs(batch.decisions, batch.read, self._pulls.patience)
         slopes = partial(self._slopes, batch.decisions)
         self._waiting[number] = self._backpropagation.ascent(batch.read, slopes)
         with self._lock:  # in the parts' order, since a sum's rounding depends on it

@@ -22,7 +22,7 @@ from teenpatti_env.seeds import substream
 from ..loading import Name, Solution
 from ..ranges.beliefs import Beliefs, Rivals, policy_of
 from ..ranges.hands import bits_of
-from ..ranges.policy import by_hand
+from ..ranges.policy import ONLY, by_hand
 from . import rollouts
 from .advice import Coach
 from .groups import Groups, groups_of
@@ -33,7 +33,6 @@ _WORK = 12 * rollouts.WORK
 _A_HAND = 0.002  # the work of trying one hand against one deal
 _BATCHES = 64, 512  # deals, the fewest and the most; each is played with every group
 _FOR_RANGES = 512  # deals
-_ONLY = np.zeros(1, np.int64)
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ def _every_hand(coach: Coach, beliefs: Beliefs, groups: Groups) -> _Samples:
     view, classes, of = beliefs.view, beliefs.classes, coach.exact_values.game.hands.of
     values, outcomes = coach.exact_values.by_class(beliefs)
     rival = outcomes.sum(axis=0, dtype=np.float64)[of]  # its reach, without each hand's cards
-    answers = by_hand(coach.adviser, beliefs.node(), _ONLY, classes.examples)[0]
+    answers = by_hand(coach.adviser, beliefs.node(), ONLY, classes.examples)[0]
     return _Samples(
         np.arange(len(groups.names)).repeat(np.diff(groups.edges)),
         rival.clip(0) * beliefs.likelihood.get(view.seat, 1),
@@ -168,7 +167,7 @@ def _batch(
     group, deal = fitting = np.nonzero(weights)
     dealt, legal = beliefs.hands(deals[fitting]), np.array(view.legal)
     hands = {seat: dealt.picked((slice(None), seat)) for seat in beliefs.agents}
-    answers = by_hand(beliefs.agents[view.seat], beliefs.node(), _ONLY, hands[view.seat], hands)[0]
+    answers = by_hand(beliefs.agents[view.seat], beliefs.node(), ONLY, hands[view.seat], hands)[0]
 
     values, stays = np.zeros((len(deal), len(legal))), legal != tp.Action.PACK
     moves = list(map(tp.Action, legal[stays]))

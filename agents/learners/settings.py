@@ -1,7 +1,6 @@
 """What a run can be told."""
 
 import math
-import shlex
 from dataclasses import asdict, dataclass, replace
 from os import PathLike, fspath
 from typing import Any, Literal, get_args
@@ -15,6 +14,7 @@ from teenpatti_env.stacks import as_deep
 from teenpatti_env.variants import VARIANTS
 
 from ..baselines import BASELINES
+from ..policies.experience import as_flags
 from ..seeds import MAX_SEED
 
 Algorithm = Literal["maskable-ppo", "selfplay"]
@@ -195,11 +195,4 @@ def command(rules: tp.Rules, settings: Settings, steps: int) -> str:
     chosen = asdict(settings) | {"minutes": None, "steps": steps}
     flags: dict[str, Any] = differences(rules)
     flags |= {name: value for name, value in chosen.items() if value != defaults[name]}
-    words = ["teenpatti", "train"]
-    for name, value in flags.items():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-        else:
-            words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
-    return shlex.join(words)
+    return f"teenpatti train {as_flags(flags)}"

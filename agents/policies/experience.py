@@ -1,6 +1,7 @@
 """What an agent was trained on, and the warning when it is used on something else."""
 
 import math
+import shlex
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -77,6 +78,18 @@ def _seldom_all_in(rules: tp.Rules) -> bool:
 
 def spelt(rules: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value}" for name, value in rules.items())
+
+
+def as_flags(values: dict[str, Any]) -> str:
+    """For a command line."""
+    words = []
+    for name, value in values.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words += [f"--{flag}", *map(str, value if isinstance(value, tuple) else [value])]
+    return shlex.join(words)
 
 
 @dataclass

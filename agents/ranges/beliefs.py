@@ -34,14 +34,13 @@ from teenpatti_env.seeds import Seed, seed_sequence, substream
 
 from ..loading import Name, Solution, loaded
 from .hands import Hands, bits_of, exact_classes
-from .policy import Nodes, as_dealt, by_hand, reads_no_cards
+from .policy import ONLY, Nodes, as_dealt, by_hand, reads_no_cards
 
 Rivals = tp.Agent | Name | Sequence[tp.Agent | Name]
 
 TREMBLE = 1e-6  # added to every move's probability, so that any betting has some explanation
 UNLIKELY = 1e-4  # a move that is rarer than this with the rival's range counts as unexplained
 
-_ONLY = np.zeros(1, np.int64)  # the rows of one table
 _FAINTEST = 1e-12  # of the likeliest hand: what a running sum can still tell from nothing
 _SWEEPS, _SWEEPS_A_SIDESHOW, _TRIES = 3, 5, 40
 _STARTS = 1024  # different deals for the chains to start from
@@ -186,9 +185,9 @@ class Beliefs:
             if seat not in self.agents:
                 likely = 1.0
             elif seat in self._known or not table.columns.betting.seen[0, seat]:
-                likely = as_dealt(self.agents[seat], node, _ONLY)[0, action]
+                likely = as_dealt(self.agents[seat], node, ONLY)[0, action]
             else:
-                answers = by_hand(self.agents[seat], node, _ONLY, self.classes.examples)
+                answers = by_hand(self.agents[seat], node, ONLY, self.classes.examples)
                 probabilities = answers[0, action, self.classes.of]
                 so_far = logs.setdefault(seat, np.zeros(len(probabilities)))
                 weights = self._weights(so_far)
@@ -207,7 +206,7 @@ class Beliefs:
     def _node(self, table: tp.Tables, place: int) -> Nodes:
         view = self.view
         before = None if view.to_act is None else view.last_hand
-        return Nodes(view.rules, take(table.records, _ONLY), lambda _: view.history[:place], before)
+        return Nodes(view.rules, take(table.records, ONLY), lambda _: view.history[:place], before)
 
     def _weights(self, logs: Doubles) -> Doubles:
         likeliest = logs.max(where=self._possible, initial=-np.inf)
@@ -282,7 +281,7 @@ class Beliefs:
         for place, (node, stood_in) in self._stood_in.items():
             seat, action, *_ = self.view.history[place]
             if seat in seats:
-                likely = by_hand(self.agents[seat], node, _ONLY, hands[seat], hands)[0, action]
+                likely = by_hand(self.agents[seat], node, ONLY, hands[seat], hands)[0, action]
                 held = self.classes.find(bits_of(hands[seat].cards))
                 logs += np.log(likely + TREMBLE) - stood_in[held]
         weights: Doubles = np.exp(logs - logs.max())

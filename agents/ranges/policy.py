@@ -18,10 +18,13 @@ from teenpatti_env.core.view import in_turn, latest_asker
 
 from ..policies.network import Network, bucket_of
 from ..policies.sampled import SampledStrategy
-from .hands import Hands
+from .buckets import is_bucketed
+from .hands import BUCKETS, EXAMPLES, Hands
 
 Line = tuple[tp.Move, ...]
 """A hand's moves so far."""
+
+ONLY = np.zeros(1, np.int64)  # the rows of one table
 
 _QUESTIONS_AT_ONCE = 1024
 _SELDOM_PACKS = np.array([0.3, 2, 3, 0.7, 0.5, 2, 1, 1], np.float32)
@@ -73,6 +76,32 @@ def by_hand(
             table.hand.percentile[each, seat], table.hand.turn_up = held.percentile, held.turn_up
         answers[questions] = _ask(agent, nodes, rows[node], copies, each)
     return answers.reshape(*shape, ACTIONS).transpose(0, 2, 1)
+
+
+def by_example(
+    agent: tp.Agent,
+    nodes: Nodes,
+    rows: Rows,
+    examples: Hands,
+    times: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """The mean answer for a hand from each of so many equal parts of a bucket."""
+    if is_bucketed(agent) and len(rows):  # it is as quick to answer for them all
+        pairs = bucket_of(examples.percentile, agent.bounds) * BUCKETS + np.arange(BUCKETS)[:, None]
+        shares = (np.bincount(pairs.ravel(), minlength=BUCKETS**2) / EXAMPLES).astype(np.float32)
+        by_bucket = agent.by_bucket(*observe_at(nodes.tables, rows)[1:])
+        mean: Floats = by_bucket @ shares.reshape(BUCKETS, BUCKETS)
+        return mean
+    picks = ((np.arange(times) + rng.random((len(rows), 1))) / times * EXAMPLES).astype(np.int64)
+    seen = nodes.tables["betting"]["seen"][rows, nodes.tables["seat"][rows]] != 0
+    answers = np.empty((len(rows), ACTIONS, BUCKETS), np.float32)
+    for some, buckets, each in ((seen, BUCKETS, times), (~seen, 1, 1)):  # blind: one for all
+        if some.any():
+            places = np.arange(buckets).repeat(each), np.tile(picks[some, :each], buckets)
+            found = by_hand(agent, nodes, rows[some], examples.picked(places))
+            answers[some] = found.reshape(-1, ACTIONS, buckets, each).mean(axis=3)
+    return answers
 
 
 def as_dealt(agent: tp.Agent, nodes: Nodes, rows: Rows) -> Floats:

@@ -27,18 +27,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 import teenpatti_env as tp
-from teenpatti_env.actions import ACTIONS
 from teenpatti_env.arrays import Bools, Floats, Masks, Rows
 from teenpatti_env.compiled import NOBODY, TABLE, Records, Table, columns, observe_at
 
 from ..policies.network import Network, bucket_of
 from .buckets import NEVER, Buckets, from_logits, is_bucketed
 from .expand import ASKER_WINS, MOST_CHILDREN, backup
-from .hands import BUCKETS, EXAMPLES, KNOTS, Hands
+from .hands import BUCKETS, KNOTS, Hands
 from .levels import Lookup, Room, Sampling, Trees, grow
 from .networks import Networks
 from .nodes import DECISION, EDGE, NODE, compare_all
-from .policy import Line, Nodes, after, as_dealt, by_hand
+from .policy import Line, Nodes, after, as_dealt, by_example
 from .scripts import NO_SCRIPT, script_of
 from .tree import Root
 from .vectors import aligned
@@ -298,32 +297,6 @@ def line_to(edges: Records, edge: int, start: Line = ()) -> Line:
         lost = outcome == ASKER_WINS
         start = after(start, seat, tp.Action.ACCEPT if lost else outcome, lost)
     return start
-
-
-def by_example(
-    agent: tp.Agent,
-    nodes: Nodes,
-    rows: Rows,
-    examples: Hands,
-    times: int,
-    rng: np.random.Generator,
-) -> Floats:
-    """The mean answer for a hand from each of so many equal parts of a bucket."""
-    if is_bucketed(agent) and len(rows):  # it is as quick to answer for them all
-        pairs = bucket_of(examples.percentile, agent.bounds) * BUCKETS + np.arange(BUCKETS)[:, None]
-        shares = (np.bincount(pairs.ravel(), minlength=BUCKETS**2) / EXAMPLES).astype(np.float32)
-        by_bucket = agent.by_bucket(*observe_at(nodes.tables, rows)[1:])
-        mean: Floats = by_bucket @ shares.reshape(BUCKETS, BUCKETS)
-        return mean
-    picks = ((np.arange(times) + rng.random((len(rows), 1))) / times * EXAMPLES).astype(np.int64)
-    seen = nodes.tables["betting"]["seen"][rows, nodes.tables["seat"][rows]] != 0
-    answers = np.empty((len(rows), ACTIONS, BUCKETS), np.float32)
-    for some, buckets, each in ((seen, BUCKETS, times), (~seen, 1, 1)):  # blind: one for all
-        if some.any():
-            places = np.arange(buckets).repeat(each), np.tile(picks[some, :each], buckets)
-            found = by_hand(agent, nodes, rows[some], examples.picked(places))
-            answers[some] = found.reshape(-1, ACTIONS, buckets, each).mean(axis=3)
-    return answers
 
 
 def _pop(waiting: list[tuple[Records, Records]]) -> tuple[Records, Records]:

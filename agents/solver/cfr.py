@@ -23,7 +23,7 @@ from ..exact.two_player import TwoPlayerGame, rounded
 from ..policies.keys import betting_keys
 from ..policies.network import Tensors
 from ..policies.tabular import CHOICES, Strategy
-from ..ranges.policy import by_hand
+from ..ranges.policy import ONLY, by_hand
 from .solution import Effort, Measurement, Solution
 from .subgame import Subgame
 
@@ -32,8 +32,6 @@ from .subgame import Subgame
 ALPHA, BETA, GAMMA = 1.5, -1.0, 4.0
 
 TABLES = 4  # regrets, the average, and the solution as it is rounded and checked
-
-_ONLY = np.zeros(1, np.int64)
 
 
 class ExactSolver:
@@ -124,10 +122,10 @@ class ExactSolver:
         """With the play that led to the spot, from which its ranges can be told again."""
         nodes, first_row, rows = [agent.nodes], [agent.first_row], [agent.table]
         for node, player in self.subgame.before:
-            observation = observe_at(node.tables, _ONLY)[1]
+            observation = observe_at(node.tables, ONLY)[1]
             if (key := betting_keys(observation)) in np.concatenate(nodes):  # a look out of turn
                 continue
-            answers = by_hand(player, node, _ONLY, self.game.hands.examples)[0, :CHOICES].T
+            answers = by_hand(player, node, ONLY, self.game.hands.examples)[0, :CHOICES].T
             nodes.append(key)
             first_row.append(np.array([sum(map(len, rows))]))
             seen = tp.fields(observation).seats.seen[0, 0]

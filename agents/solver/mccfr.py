@@ -38,8 +38,8 @@ from ..ranges.expand import ON_POLICY, backup
 from ..ranges.hands import BUCKETS, EXAMPLES, bucket_classes
 from ..ranges.nodes import compare_all
 from ..ranges.openings import Openings
-from ..ranges.policy import Nodes
-from ..ranges.traversal import by_example, line_to
+from ..ranges.policy import ONLY, Nodes, by_example
+from ..ranges.traversal import line_to
 from ..seeds import Purpose, stream
 from .descent import MOST_NODES, Iteration, Waiting, Work, descend, place_of
 from .regrets import STORED, Regrets, index, learn, refine
@@ -52,7 +52,7 @@ _ROUND = 1 << 18  # nodes for each thread, between reports
 # Nodes that are sampled between updates: few stay in the processor's cache, but Python has to ask
 # a locked agent about every level of them.
 _BATCH, _LOCKED_BATCH = 2000, MOST_NODES // 4
-_ONLY, _NO_ANSWERS = np.zeros(1, np.int64), np.zeros((0, ACTIONS, BUCKETS), np.float32)
+_NO_ANSWERS = np.zeros((0, ACTIONS, BUCKETS), np.float32)
 
 
 class SampledSolver:
@@ -109,11 +109,11 @@ class SampledSolver:
         )
         by_place, examples = bool(self._locked), self._examples
         for node, player in self.subgame.before:
-            keys.append(line_keys(keys_of(*observe_at(node.tables, _ONLY)[1:], by_place)))
-            answers = by_example(player, node, _ONLY, examples, EXAMPLES, np.random.default_rng(0))
+            keys.append(line_keys(keys_of(*observe_at(node.tables, ONLY)[1:], by_place)))
+            answers = by_example(player, node, ONLY, examples, EXAMPLES, np.random.default_rng(0))
             rows.append(rounded(np.eye(SLOTS, dtype=np.float32)[:, SLOT_OF] @ answers, steps))
         distinct, first = np.unique(np.concatenate(keys), return_index=True)
-        root = observe_at(self._first, _ONLY)[1][0]
+        root = observe_at(self._first, ONLY)[1][0]
         table = np.concatenate(rows)[first]
         agent = SampledStrategy(distinct, table, self.buckets.bounds, root, by_place)
         return Solution(agent, self.iterations, self.subgame, self.effort)

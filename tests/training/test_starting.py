@@ -16,6 +16,7 @@ from teenpatti_agents.policies.network import bounds_of
 from teenpatti_agents.ranges.hands import KNOTS
 from teenpatti_agents.storage.agents import save_agent
 from teenpatti_agents.training import Settings, train
+from teenpatti_env.variants import VARIANTS
 
 from .helpers import quick, same_state
 
@@ -112,6 +113,19 @@ def test_random_tables_fill_the_range_that_an_agent_says_it_covers():
         unit = tp.Rules().boot if name == "chips" else 1
         assert low * unit <= min(drawn) <= 1.1 * low * unit
         assert 0.9 * high * unit <= max(drawn) <= high * unit
+
+
+def test_random_rules_can_keep_to_some_variants_and_the_agent_knows_it(tmp_path):
+    wild, rng = ("ak47", "lowest_joker"), np.random.default_rng(0)
+    assert {random_tables([3], rng, variants=wild)[0].variant for _ in range(30)} == set(wild)
+    assert {random_tables([3], rng)[0].variant for _ in range(200)} == set(VARIANTS)
+    run = train(None, quick(steps=1, random_rules=True, variants=wild), tmp_path)
+    with pytest.warns(UserWarning, match="not trained on variant=joker,"):
+        load(run, tp.Rules(variant="joker"))
+    with pytest.raises(ValueError, match="variants needs random_rules"):
+        quick(variants=wild)
+    with pytest.raises(ValueError, match="ak48"):
+        quick(random_rules=True, variants=["ak48"])
 
 
 def test_random_tables_can_leave_the_presets_out():

@@ -1,13 +1,15 @@
-"""How beatable `pretrained` is, table by table, on one core, and likewise what `solve` finds.
+"""How beatable `pretrained` is, table by table, and likewise what two minutes of `solve` find.
 
-`standard` and `stacks` take half an hour each, `variants` two hours, `random` an hour, and
-`starting` and `blind` about ten minutes or less. `solved` is set to take over two hours.
+Each figure is the largest of an attack for each seed, at the default effort on one core. Two run
+side by side, so a table takes a little over two minutes, and over four if it is solved first.
 """
 
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
+from multiprocessing import get_context
 from typing import Literal
 
 import numpy as np
@@ -25,58 +27,67 @@ from teenpatti_env.rules import differences
 from teenpatti_env.variants import VARIANTS
 
 MATCH = tp.Rules.preset("match")
-TABLES = {
-    "standard": [tp.Rules(players=players) for players in range(2, 8)],
-    "stacks": [tp.Rules.preset("app"), *(replace(MATCH, players=count) for count in range(2, 7))],
-    "variants": [
-        tp.Rules(variant=variant, players=players)
-        for variant in VARIANTS
-        if variant != "classic"
-        for players in range(3, 7)
-    ],
-}
 HOUSE_RULES = tp.Rules(blind_limit=3, pot_limit=100)
 COSTLY = 50  # boots
 
 
-def random_tables(seed: int = 0, variants: int = 6) -> Iterator[tp.Rules]:
+def random_tables(seed: int) -> Iterator[tp.Rules]:
     rng = np.random.default_rng(seed)
     while True:
-        players, variant = int(rng.integers(2, 8)), str(rng.choice(list(VARIANTS)[:variants]))
+        players, variant = int(rng.integers(2, 8)), str(rng.choice(list(VARIANTS)))
         rules = replace(house_rules(rng), players=players, variant=variant)
         if (rules.pot_limit or 0) >= 16:
             yield rules
 
 
-def attack(agent: str, rules: tp.Rules, minutes: float | None, seed: int) -> float:
-    found = ta.exploit(agent, rules, minutes=minutes, seed=seed, threads=1)
-    error = Estimate(found.exploitability, found.low, found.high).margin
-    print(f"{differences(rules)}: {found.exploitability:.3f} ± {error:.3f}", flush=True)
-    return found.exploitability
+def in_variants(*names: str) -> list[tp.Rules]:
+    return [tp.Rules(variant=name, players=count) for name in names for count in range(3, 7)]
 
 
-def starting(seed: int) -> None:
-    """Two minutes under house rules, from nothing and from `pretrained`."""
-    for start in (None, "pretrained"):
-        with tempfile.TemporaryDirectory() as folder:
-            train(HOUSE_RULES, Settings(minutes=2, threads=1, start_from=start), folder)
-            print(f"from {start or 'nothing'}", end=", ")
-            attack(folder, HOUSE_RULES, None, seed)
-    print("pretrained as it is", end=", ")
-    attack("pretrained", HOUSE_RULES, None, seed)
+TABLES = {
+    "standard": [tp.Rules(players=count) for count in range(2, 8)],
+    "app": [tp.Rules.preset("app", players=count) for count in range(2, 8)],
+    "match": [replace(MATCH, players=count) for count in range(2, 7)],
+    "wild": in_variants("ak47", "lowest_joker"),
+    "variants": in_variants("999", "joker", "best_of_four", "muflis"),
+    "random": list(islice(random_tables(1), 20)),  # kept for reporting: tune on another seed
+}
 
 
-def solved(rules: tp.Rules, seed: int) -> float:
-    """Two minutes of `solve`: what it wins, and the larger of two attacks."""
-    agent = solve(rules, minutes=2, seed=seed).agent
+def attack(agent: str, rules: tp.Rules, seed: int) -> Estimate:
+    found = ta.exploit(agent, rules, seed=seed, threads=1)
+    return Estimate(found.exploitability, found.low, found.high)
+
+
+def solved(rules: tp.Rules, folder: str) -> str:
+    """Solve the table into this folder, and print what the solution wins."""
+    solve(rules, out=folder, minutes=2)
     for rival in (*BASELINES, "pretrained"):
-        result = ta.evaluate(agent, rival, rules, deals=10_000 // rules.hands, seed=seed)
+        result = ta.evaluate(folder, rival, rules, deals=4000 // rules.hands)
         print(f"{rival} {result.mean:+.2f} ± {result.estimate.margin:.2f}", end=", ")
-    attacks = [ta.exploit(agent, rules, seed=seed + more, method="both") for more in (0, 1)]
-    found = max(attacks, key=lambda each: each.exploitability)
-    error = Estimate(found.exploitability, found.low, found.high).margin
-    print(f"\n{differences(rules)}: {found.exploitability:.3f} ± {error:.3f}", flush=True)
-    return found.exploitability
+    print()
+    return folder
+
+
+def attack_all(targets: list[tuple[str, tp.Rules]], seeds: tuple[int, ...]) -> None:
+    figures = []
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        attacks = [[pool.submit(attack, *target, seed) for seed in seeds] for target in targets]
+        for (_, rules), begun in zip(targets, attacks, strict=True):
+            found = [each.result() for each in begun]
+            figures.append(max(each.mean for each in found))
+            shown = ", ".join(f"{each.mean:.3f} ± {each.margin:.3f}" for each in found)
+            print(f"{differences(rules)}: {shown}", flush=True)
+    print(f"mean {np.mean(figures):.2f}, worst {max(figures):.2f}")
+
+
+def starting(folder: str, seeds: tuple[int, ...]) -> None:
+    """Two minutes of `train` under house rules from nothing, from `pretrained`, and none."""
+    runs = [
+        train(HOUSE_RULES, Settings(minutes=2, threads=1, start_from=start), f"{folder}/{start}")
+        for start in (None, "pretrained")
+    ]
+    attack_all([(str(each), HOUSE_RULES) for each in (*runs, "pretrained")], seeds)
 
 
 @dataclass
@@ -119,25 +130,24 @@ def blind(name: str, seed: int) -> None:
 
 
 def main(
-    part: Literal["standard", "stacks", "variants", "random", "starting", "blind", "solved"],
+    part: Literal["standard", "app", "match", "wild", "variants", "random", "starting", "blind"],
     /,
     agent: str = "pretrained",
-    minutes: float = 5,
-    seed: int = 1,
+    solves: bool = False,
+    seeds: tuple[int, ...] = (0, 1),
 ) -> None:
-    if part == "starting":
-        starting(seed)
-    elif part == "blind":
-        blind(agent, seed)
-    elif part == "solved":  # on tables that no setting was chosen on
-        found = [solved(rules, seed) for rules in islice(random_tables(1, len(VARIANTS)), 20)]
-        print(f"mean {np.mean(found):.2f}, worst {max(found):.2f}")
-    elif part == "random":
-        found = [attack(agent, rules, None, seed) for rules in islice(random_tables(), 20)]
-        print(f"mean {np.mean(found):.2f}, worst {max(found):.2f}")
-    else:
-        for rules in TABLES[part]:
-            attack(agent, rules, minutes, seed)
+    """With `solves`, each table is solved first, and its solution takes the agent's place."""
+    with tempfile.TemporaryDirectory() as folder:
+        if part == "starting":
+            starting(folder, seeds)
+        elif part == "blind":
+            blind(agent, seeds[0])
+        else:
+            targets = [
+                (solved(rules, f"{folder}/{number}") if solves else agent, rules)
+                for number, rules in enumerate(TABLES[part])
+            ]
+            attack_all(targets, seeds)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ play fresh deals
 """
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from typing import NamedTuple
 from threadpoolctl import threadpool_limits
 
 import teenpatti_env as tp
+from teenpatti_env.core.threads import cores
 
 from .. import shipped
 from ..evaluation import Estimate
@@ -95,7 +95,7 @@ class Attack:
         self.started, self.steps, self.deals_a_second = time.monotonic(), 0, 0.0
         self.stages: list[Stage] = []
         self.notes: list[str] = []
-        self.pool = ThreadPoolExecutor(min(effort.threads or os.cpu_count() or 1, 2))
+        self.pool = ThreadPoolExecutor(min(effort.threads or cores(), 2))
         self.abandoned = Event()
         self.walker = walk.Walker(
             target, rules, stream(effort.seed, Purpose.WALK), self.pool, self.abandoned

@@ -11,11 +11,11 @@ import teenpatti_env as tp
 from teenpatti_env.checks import one_of, whole_number
 from teenpatti_env.rules import deepest_pot, differences
 from teenpatti_env.stacks import as_deep
-from teenpatti_env.variants import VARIANTS
 
 from ..baselines import BASELINES
 from ..policies.experience import as_flags
 from ..seeds import MAX_SEED
+from .random_rules import coverage
 
 Algorithm = Literal["maskable-ppo", "selfplay"]
 SelfPlayMethod = Literal["auto", "ranges", "ppo"]
@@ -66,7 +66,7 @@ class Settings:
     """Selfplay: ranges learns for all hands at once, ppo for those dealt. auto takes ranges, but
     ppo under reward=win."""
     exploiter_share: float = 0.25
-    """Ranges, with three or more players: the share of tables with one who only attacks."""
+    """Ranges, with three or more players or --unilateral: the share of tables with an attacker."""
     league_floor: float = 0.05
     """Ranges, with three or more players: the share of tables that the league never fades below."""
     start_from: Suppress[str | None] = None
@@ -81,7 +81,7 @@ class Settings:
     random_stacks: tuple[int, int] | None = None
     """Draw each seat's chips for every episode, between these two, on a log scale."""
     variants: tuple[str, ...] = ()
-    """With --random-rules: draw only these variants."""
+    """With --random-rules: draw only these of the built-in variants."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -126,7 +126,7 @@ class Settings:
             if getattr(self, name) and not self.random_rules:
                 raise ValueError(f"{name} needs random_rules")
         for variant in self.variants:
-            one_of("variants", variant, tuple(VARIANTS))
+            one_of("variants", variant, coverage()["variants"])
         if self.algo == "maskable-ppo" and self.method == "ranges":
             raise ValueError("method ranges is for selfplay, not for maskable-ppo")
         if self.algo == "maskable-ppo" and (self.table_sizes or not self.opponents):

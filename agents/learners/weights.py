@@ -35,8 +35,8 @@ def move_average(slow: Weights, quick: Weights, share: float) -> None:
 
 def check_weights(weights: Weights) -> None:
     """Weights this large are about to overflow, and must not reach a checkpoint."""
-    if not all(abs(each).max() < 1e6 for each in weights):
-        raise Diverged
+    if not sum(abs(each).max() for each in weights) < 1e6:  # a GPU is waited for only once
+        raise Diverged("the network's weights have diverged")
 
 
 def as_layers(weights: Weights) -> Layers:

@@ -95,7 +95,9 @@ class ExactSolver:
             )
             figures = Measurement(value, exploitability, exact=True)
             agent = self._with_line(agent)
-            self._solution = Solution(agent, self.iterations, self.subgame, self.effort, figures)
+            self._solution = Solution(
+                agent, self.iterations, self.seconds, self.subgame, self.effort, figures
+            )
         return self._solution
 
     def state(self) -> Tensors:

@@ -116,7 +116,7 @@ class SampledSolver:
         root = observe_at(self._first, ONLY)[1][0]
         table = np.concatenate(rows)[first]
         agent = SampledStrategy(distinct, table, self.buckets.bounds, root, by_place)
-        return Solution(agent, self.iterations, self.subgame, self.effort)
+        return Solution(agent, self.iterations, self.seconds, self.subgame, self.effort)
 
     def state(self) -> Tensors:
         kept = {name: getattr(self.table, name)[: self.used] for name in STORED}

@@ -15,7 +15,7 @@ import numpy as np
 from ..baselines import BASELINES
 from ..learners.alone import Alone
 from ..learners.league import League
-from ..learners.ranges.learner import RangeLearner
+from ..learners.ranges.learner import RangeLearner, stored_widths
 from ..learners.settings import Settings
 from ..learners.threads import use_threads
 from ..loading import load_quietly
@@ -37,13 +37,17 @@ SETTINGS = Settings(
 class SelfPlaySolver:
     def __init__(self, subgame: Subgame, effort: Effort) -> None:
         self.subgame, self.effort, self.iterations, self.seconds = subgame, effort, 0, 0.0
-        self.steps, rules = 0, replace(subgame.root.rules, reward="chips")
-        start = load_quietly("pretrained", rules)
-        settings = replace(SETTINGS, seed=effort.seed, hidden=start.widths).for_rules(rules)
-        league = League(list(BASELINES.values()), settings.league_share)
-        self._learner = RangeLearner(subgame.root.rules, settings, Alone(), league)
+        self.steps, self._for_chips = 0, replace(subgame.root.rules, reward="chips")
+        start = load_quietly("pretrained", self._for_chips)
+        self._learner = self._learner_of(start.widths)
         self._learner.start_from(start)
-        self._learner.dealer.expect_large_trees()
+        self._learner.expect_large_trees()
+
+    def _learner_of(self, widths: tuple[int, ...]) -> RangeLearner:
+        settings = replace(SETTINGS, seed=self.effort.seed, hidden=widths)
+        league = League(list(BASELINES.values()), settings.league_share)
+        rules = self.subgame.root.rules
+        return RangeLearner(rules, settings.for_rules(self._for_chips), Alone(), league)
 
     def warm_up(self) -> None:
         SelfPlaySolver(self.subgame, self.effort)._learner.update(0, 0)
@@ -66,11 +70,12 @@ class SelfPlaySolver:
 
     def solution(self) -> Solution:
         agent = replace(self._learner.agent(), name="solution")
-        return Solution(agent, self.iterations, self.subgame, self.effort)
+        return Solution(agent, self.iterations, self.seconds, self.subgame, self.effort)
 
     def state(self) -> Tensors:
         return self._learner.state() | {"steps": np.array(self.steps)}
 
     def restore(self, state: Tensors) -> None:
+        self._learner = self._learner_of(stored_widths(state))  # `pretrained` may have changed
         self._learner.restore(state)
         self.steps = int(state["steps"])

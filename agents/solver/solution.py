@@ -23,7 +23,6 @@ from ..ranges.traversal import Roots, Traversal
 from ..seeds import Purpose, stream
 from .subgame import Subgame
 
-_STEPS_A_MINUTE = 5e7  # of sampling, roughly
 _WALKED = 0.1  # of the time of an attack: what a walk gets
 
 
@@ -53,6 +52,7 @@ class Solution:
 
     agent: Strategy | SampledStrategy | Network
     iterations: int
+    seconds: float = field(repr=False)
     subgame: Subgame = field(repr=False)
     effort: Effort = field(repr=False)
     measurement: Measurement | None = None
@@ -86,9 +86,7 @@ class Solution:
 
     def _measure(self, report: Report | None) -> Measurement:
         effort, subgame = self.effort, self.subgame
-        minutes = min(
-            (effort.minutes or (effort.steps or 0) / _STEPS_A_MINUTE) / 2, DEFAULT_MINUTES
-        )
+        minutes = min(self.seconds / 60 / 2, DEFAULT_MINUTES)
         if subgame.description:
             value, *gains = self._walk(minutes, subgame.free)
             return Measurement(value, float(np.mean(gains)), exact=False)

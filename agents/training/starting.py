@@ -14,7 +14,7 @@ from ..policies.walked import WalkedResponse
 
 
 def starting_network(name: str, rules: tp.Rules, seed: int | None = None) -> Network:
-    """For a sampled solution it is only of the right shape, unless a `seed` has it taught."""
+    """For a table of regrets it is only of the right shape, unless a `seed` has it taught."""
     agent = load_quietly(name, rules)
     if isinstance(agent, SampledStrategy) and not agent.from_spot:
         if seed is None:

@@ -7,6 +7,8 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents.cli import main
+from teenpatti_agents.loading import import_object
+from teenpatti_agents.training import Settings
 from teenpatti_env import variants
 
 HOUSE = """
@@ -80,3 +82,9 @@ def test_a_file_never_imports_the_code_that_it_names():
 def test_a_wrong_name_is_refused_with_the_cause(name, cause, capsys):
     assert main(["evaluate", "odds", "--variant", name]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_random_rules_refuse_to_draw_it():
+    tp.register_variant(import_object("house:LOW", "variant"))
+    with pytest.raises(ValueError, match=r"variants must be one of .* not 'low'"):
+        Settings(random_rules=True, variants=("classic", "low"))

@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,14 +22,22 @@ def test_an_interrupted_solve_ends_as_an_unbroken_one_does_on_any_threads(tmp_pa
     def interrupt(share, note):
         os.kill(os.getpid(), signal.SIGINT)
 
-    unbroken = solve(LARGE, steps=60_000, threads=1)
-    solve(LARGE, steps=20_000, threads=2, out=tmp_path)
+    unbroken = solve(LARGE, steps=600_000, threads=1)
+    begun = solve(LARGE, steps=520_000, threads=2, out=tmp_path)
+    assert 32 < begun.iterations < unbroken.iterations  # the league has a past version by then
     with pytest.raises(KeyboardInterrupt, match="carries on"):
-        solve(LARGE, steps=60_000, threads=2, out=tmp_path, report=interrupt)
-    assert solve(LARGE, steps=60_000, threads=3, out=tmp_path).iterations == unbroken.iterations
+        solve(LARGE, steps=600_000, threads=2, out=tmp_path, report=interrupt)
+    assert solve(LARGE, steps=600_000, threads=3, out=tmp_path).iterations == unbroken.iterations
     np.testing.assert_equal(ta.load(tmp_path).tensors(), unbroken.agent.tensors())
-    other = solve(LARGE, steps=60_000, threads=1, seed=1).agent
+    other = solve(LARGE, steps=600_000, threads=1, seed=1).agent
     assert not np.array_equal(other.layers[0][0], unbroken.agent.layers[0][0])
+
+
+def test_stored_work_is_carried_on_whatever_pretrained_is_now(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "data" / "self_play_v2", tmp_path / "s")
+    carried_on = solve(LARGE, steps=50_000, threads=1, out=folder)
+    assert carried_on.agent.widths == (4,) != ta.load("pretrained", LARGE).widths
+    assert carried_on.iterations > 1
 
 
 def test_work_that_was_begun_by_another_method_is_carried_on_by_that(tmp_path, monkeypatch):

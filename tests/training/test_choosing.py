@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,17 @@ def test_a_run_from_before_the_rules_decided_resumes_as_it_was(tmp_path):
     rules, settings = read_plan(folder, Settings)
     assert Settings().for_rules(rules).small_pots
     assert not settings.small_pots and not load(folder).even_buckets
+
+
+def test_a_run_resumes_though_it_has_other_inputs_than_a_new_one_and_no_exploiter(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "data" / "run_v3_random", tmp_path / "run")
+    before, (rules, settings) = load(folder), read_plan(folder, Settings)
+    new = load(train(rules, settings, tmp_path / "new"))
+    assert len(new.inputs) != len(before.inputs)
+    after = load(train(None, replace(settings, steps=2000), folder, resume=True))
+    assert describe(folder).details["steps"] >= 2000
+    assert after.inputs.tolist() == before.inputs.tolist()
+    assert 0 < abs(after.layers[1][0] - before.layers[1][0]).max() < 0.1
 
 
 @pytest.mark.slow

@@ -137,19 +137,13 @@ class RangeLearner(SelfPlay):
         usual = usual._replace(**UNILATERAL) if settings.unilateral else usual
         self.recipe = ATTACK if league.solo else usual
         self.memories = {"magnet": MAGNET_MEMORY, "average": self.recipe.memory}
-        sizes = len(self.inputs), *settings.widths, ACTIONS * KNOTS
-        first = initial(sizes, np.random.default_rng(stream(settings.seed, Purpose.TRAINING)))
-        self.weights = {part: [distributed.put(each) for each in first] for part in PARTS}
-        self.optimiser = Soap(self.weights["policy"], WEIGHT_DECAY)
+        self._make_weights()
 
         sampling = self.recipe.sampling._replace(budget=self.budget)
         self.traversal = Traversal(buckets_of(rules, self.small_pots), sampling)
         self.dealer = Dealer(
             self.all_rules, settings.hands_per_update, distributed, standings, settings.stacks
         )
-        very_deep = deepest_pot(as_deep(rules, settings.stacks)) > VERY_DEEP
-        if settings.random_rules or (self.budget and very_deep):
-            self.dealer.expect_large_trees()
 
         # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
         # Among more, it can lose even to copies of a script, so it needs others to play against.
@@ -158,6 +152,20 @@ class RangeLearner(SelfPlay):
         if (multiway or settings.unilateral) and settings.exploiter_share and not league.solo:
             target = League([self.agent()], share=1.0, solo=True)
             self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), distributed, target)
+        very_deep = deepest_pot(as_deep(rules, settings.stacks)) > VERY_DEEP
+        if settings.random_rules or (self.budget and very_deep):
+            self.expect_large_trees()
+
+    def _make_weights(self) -> None:
+        sizes = len(self.inputs), *self.settings.widths, ACTIONS * KNOTS
+        first = initial(sizes, np.random.default_rng(stream(self.settings.seed, Purpose.TRAINING)))
+        self.weights = {part: [self.distributed.put(each) for each in first] for part in PARTS}
+        self.optimiser = Soap(self.weights["policy"], WEIGHT_DECAY)
+
+    def expect_large_trees(self) -> None:
+        self.dealer.expect_large_trees()
+        if self.exploiter:
+            self.exploiter.expect_large_trees()
 
     def improve(
         self, number: int, steps: int, rng: np.random.Generator
@@ -233,12 +241,19 @@ class RangeLearner(SelfPlay):
         return state
 
     def restore(self, state: Tensors) -> None:
+        super().restore(state)
+        self._make_weights()  # for the stored inputs: releases draw other random rules
         for name, each in self._by_name().items():
             if state[name].shape != each.shape:
                 raise KeyError(name)
             each[...] = like(state[name], each)
-        super().restore(state)
         self.optimiser.restore(under("optimiser", state))
         self.dealer.sizes = state["sizes"].copy()
-        if self.exploiter:
-            self.exploiter.restore(under("exploiter", state))
+        if self.exploiter:  # a stored run of two players may have none
+            self.exploiter.restore(under("exploiter", state) or state)
+
+
+def stored_widths(state: Tensors) -> tuple[int, ...]:
+    """Of the hidden layers in a learner's state."""
+    policy = {name: len(each) for name, each in state.items() if name.startswith("model/policy.")}
+    return tuple(policy[f"model/policy.{place}.bias"] for place in range(0, len(policy) - 2, 2))

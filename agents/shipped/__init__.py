@@ -5,7 +5,6 @@ from pathlib import Path
 
 import teenpatti_env as tp
 from teenpatti_env.arrays import Floats
-from teenpatti_env.rules import deepest_pot
 
 from ..policies.network import Network
 from ..storage.agents import describe, load_agent
@@ -24,38 +23,36 @@ SPECIALISTS = (
     "app",
     "match",
 )
-PRETRAINED = (*SPECIALISTS, "general", "house_rules")
-ANCESTORS = ("standard",)  # others' recorded commands start from it
-DEEP_POT = 64  # boots
+PRETRAINED = ("wild", *SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
 _HERE = Path(__file__).parent
-GENERAL = _HERE / "general"  # the only one that has played both the presets and house rules
 
 
 def folder(name: str, rules: tp.Rules) -> Path:
+    """`pretrained` is the network that trained on the narrowest set of tables with these rules."""
     if name != "pretrained":
         return _HERE / name
-    otherwise = "general" if _has_long_blind_runs(rules) else "house_rules"
-    return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), otherwise)
+    if rules.variant in describe(_HERE / "wild").experience.variants and _is_full(rules):
+        return _HERE / "wild"
+    return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), "general")
 
 
 def general(bounds: Floats | None = None) -> Network:
     """What a network for any table can start from, with these buckets if any are given."""
-    network: Network = load_agent(GENERAL, "pretrained")
+    network: Network = load_agent(_HERE / "general", "pretrained")
     return network if bounds is None else replace(network, bounds=bounds)
 
 
-def _has_long_blind_runs(rules: tp.Rules) -> bool:
-    """In the pots that those build, `house_rules` is easier to exploit than `general`."""
-    return rules.blind_limit is None and deepest_pot(rules) > DEEP_POT
+def _is_full(rules: tp.Rules) -> bool:
+    return rules.ranks == tp.Rules().ranks
 
 
 def _covers(agent: Path, rules: tp.Rules) -> bool:
     experience = describe(agent).experience
     # It reads a hand only as the share of hands that it beats, which carries over to any ranking
-    # of a full deck, though not exactly: wild cards and 999 make many more hands equal.
-    free = {"variant"} if rules.ranks == tp.Rules().ranks else set()
+    # of a full deck, though not exactly: 999 makes many more hands equal.
+    free = {"variant"} if _is_full(rules) else set()
     if experience.rules.chips and rules.chips:
         if rules.chips > MOST_BOOTS * rules.boot or rules.hands > MOST_HANDS:
             return False
@@ -67,4 +64,4 @@ def caveat(loaded_from: Path, rules: tp.Rules) -> str | None:
     """What to say of the `pretrained` in this folder, under these rules."""
     if loaded_from != folder("pretrained", rules):
         return 'this pretrained was loaded for other rules: use load("pretrained", rules)'
-    return describe(GENERAL).experience.caveat("pretrained", rules)
+    return describe(_HERE / "general").experience.caveat("pretrained", rules)

@@ -15,11 +15,11 @@ from teenpatti_agents.storage.runs import EARLIER_SETTINGS
 from teenpatti_agents.training import Settings
 
 FOLDER = Path(shipped.__file__).parent
-NETWORKS = [*shipped.PRETRAINED, *shipped.ANCESTORS]
+NETWORKS = shipped.PRETRAINED
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
-    "house_rules": (1, "c89a31043221547b"),
+    "wild": (1, "83cb1ff7cba66d23"),
     "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),
@@ -27,19 +27,23 @@ PINNED = {
     "standard_3": (1, "4fbfc0aa9e2d999b"),
     "adaptive": (2, "d196f7bc9efbb3a5"),
     "three_way": (3, "97449cf7fa9e9543"),
-    "general": (1, "5d9f37fce3d456d7"),
-    "app": (4, "4f9a4ee587bb7842"),
+    "general": (2, "ecdf74669cd72f0e"),
+    "app": (5, "de0af44660443431"),
     "heads_up": (2, "5afa349c360e8080"),
-    "match": (3, "9e63de276acb6816"),
+    "match": (4, "e8739fb73c85d654"),
     "nash": (1, "ead4fa7d8d9c555d"),
     "other_sizes": (4, "1600ad8e7d44ae0d"),
-    "standard": (3, "63d6f6521f013f5c"),
 }
 
 TABLES = {
     **{f"standard-{players}": tp.Rules(players=players) for players in range(2, 8)},
     **{name: tp.Rules.preset(name) for name in ("heads_up", "three_way", "app", "match")},
-    **{name: tp.Rules(variant=name) for name in ("999", "joker")},
+    **{name: tp.Rules(variant=name) for name in ("999", "joker", "ak47", "lowest_joker")},
+    **{
+        f"{name}-{players}": tp.Rules.preset(name, players=players)
+        for name in ("app", "match")
+        for players in (2, 3, 7)
+    },
 }
 SMALL_EDGES = {("heads_up", "odds"), ("three_way", "odds"), ("three_way", "blind")}
 
@@ -62,6 +66,8 @@ def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, 
     place = words.index("--steps") + 1
     assert int(words[place]) == recorded.details["steps"]
     words[place] = "1"
+    if name in ("general", "standard_4"):  # what they started from is in an earlier release
+        words[words.index("--start-from") + 1] = str(FOLDER / name)
     assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
 
     again, length = describe(tmp_path), {"minutes": None, "steps": None}
@@ -113,13 +119,15 @@ def test_pretrained_covers_the_usual_matches(players, chips, hands):
     ("rules", "name"),
     [
         (tp.Rules(blind_limit=None), "general"),
-        (tp.Rules(blind_limit=None, pot_limit=None, chips=2000), "general"),
-        (tp.Rules(blind_limit=None, pot_limit=64), "house_rules"),
-        (tp.Rules(blind_limit=None, chips=160), "house_rules"),
-        (tp.Rules(blind_limit=6, pot_limit=1000), "house_rules"),
+        (tp.Rules(variant="joker", pot_limit=64), "general"),
+        (tp.Rules(variant="ak47", ranks=8), "general"),
+        (tp.Rules(variant="ak47"), "wild"),
+        (tp.Rules.preset("match", variant="lowest_joker"), "wild"),
+        (tp.Rules.preset("match", variant="muflis"), "match"),
+        (tp.Rules.preset("app", players=3), "app"),
     ],
 )
-def test_general_plays_only_the_deep_pots_that_have_no_blind_limit(rules, name):
+def test_pretrained_is_the_network_that_trained_on_such_tables(rules, name):
     assert shipped.folder("pretrained", rules).name == name
 
 

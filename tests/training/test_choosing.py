@@ -68,7 +68,7 @@ def test_an_attacker_has_a_budget_only_where_memory_would_run_out(rules, budget,
     assert attacker.__self__.budget == budget
 
 
-@pytest.mark.parametrize("name", [*shipped.PRETRAINED, *shipped.ANCESTORS])
+@pytest.mark.parametrize("name", shipped.PRETRAINED)
 def test_a_shipped_agents_command_chooses_as_its_run_did(name):
     details = describe(Path(shipped.__file__).with_name(name)).details
     flags = parse("train", Flags, shlex.split(details["command"])[2:])

@@ -1,11 +1,14 @@
 """The agents that come with the package: one folder each, beside this file."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 
 import teenpatti_env as tp
 from teenpatti_env.arrays import Floats
+from teenpatti_env.rules import deepest_pot, differences
 
+from ..policies.experience import as_flags
 from ..policies.network import Network
 from ..storage.agents import describe, load_agent
 
@@ -64,4 +67,17 @@ def caveat(loaded_from: Path, rules: tp.Rules) -> str | None:
     """What to say of the `pretrained` in this folder, under these rules."""
     if loaded_from != folder("pretrained", rules):
         return 'this pretrained was loaded for other rules: use load("pretrained", rules)'
-    return describe(_HERE / "general").experience.caveat("pretrained", rules)
+    if untrained := describe(_HERE / "general").experience.caveat("pretrained", rules):
+        return untrained
+    if not _is_weak(loaded_from.name, rules):
+        return None
+    command = f"teenpatti solve --preset standard {as_flags(differences(rules))}"
+    return f"pretrained is easy to exploit where blind bets build such deep pots: run {command}"
+
+
+def _is_weak(network: str, rules: tp.Rules) -> bool:
+    """Where attacks have won more than a boot a hand, which is what packing every hand loses."""
+    if network not in ("general", "wild"):
+        return network == "app" and rules.players == 2
+    blind_bets = math.inf if rules.blind_limit is None else rules.blind_limit
+    return blind_bets >= 4 and deepest_pot(rules) > (128 if blind_bets <= 6 else 64)

@@ -8,7 +8,8 @@ import pytest
 
 import teenpatti_env as tp
 from teenpatti_agents import BASELINES, evaluate, exploit, load, shipped
-from teenpatti_agents.cli import main
+from teenpatti_agents.cli import main, solve
+from teenpatti_agents.cli.flags import parse
 from teenpatti_agents.storage.agents import describe
 from teenpatti_agents.storage.folders import WEIGHTS
 from teenpatti_agents.storage.runs import EARLIER_SETTINGS
@@ -138,7 +139,8 @@ def test_pretrained_is_the_network_that_trained_on_such_tables(rules, name):
         tp.Rules(variant="joker", players=3),
         tp.Rules(variant="muflis", blind_limit=3),
         tp.Rules(pot_limit=100),
-        tp.Rules(blind_limit=None),
+        tp.Rules(blind_limit=None, pot_limit=64),
+        tp.Rules(variant="ak47"),
     ],
 )
 def test_pretrained_answers_for_other_house_rules_and_beats_the_best_script(rules):
@@ -150,6 +152,24 @@ def test_pretrained_says_once_that_the_rules_are_new_to_it(recwarn):
         load("pretrained", tp.Rules(pot_limit=5000, blind_limit=9))
     (warning,) = recwarn
     assert "not trained on pot_limit=5000, blind_limit=9" in str(warning.message)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        tp.Rules(blind_limit=None),
+        tp.Rules(variant="lowest_joker", pot_limit=300, seen_can_show_blind=True),
+        tp.Rules(players=3, blind_limit=None, pot_limit=None, chips=2000, hands=5),
+        tp.Rules.preset("app", players=2),
+    ],
+)
+def test_pretrained_says_once_where_it_is_weak_and_how_to_solve_that_table(rules, recwarn):
+    agent = load("pretrained", rules)
+    assert evaluate(agent, "odds", rules, deals=16_000 // rules.hands).low > 0
+    (warning,) = recwarn
+    said, command = str(warning.message).split(": run teenpatti solve ")
+    assert "easy to exploit" in said
+    assert parse("solve", solve.Flags, shlex.split(command)).rules("heads_up") == rules
 
 
 @pytest.mark.slow

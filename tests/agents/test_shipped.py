@@ -20,7 +20,7 @@ NETWORKS = shipped.PRETRAINED
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
-    "wild": (1, "83cb1ff7cba66d23"),
+    "wild": (1, "5e9cf8994a7e5d84"),
     "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),
@@ -31,7 +31,7 @@ PINNED = {
     "general": (2, "ecdf74669cd72f0e"),
     "app": (5, "de0af44660443431"),
     "heads_up": (2, "5afa349c360e8080"),
-    "match": (4, "e8739fb73c85d654"),
+    "match": (4, "e08df9d8e6a5d135"),
     "nash": (1, "ead4fa7d8d9c555d"),
     "other_sizes": (4, "1600ad8e7d44ae0d"),
 }

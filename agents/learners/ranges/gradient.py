@@ -24,6 +24,7 @@ BY_RANGE, BY_DECK, ALIKE = np.float32(0.4), np.float32(0.3), np.float32(0.3 / BU
 
 CLIP = 10  # times the median decision's gradient
 LONG_RUN, IMPATIENCE = 40, 0.3  # chaals that the pot still has room for, and pots
+BLIND_PACK = 1.0  # pots
 
 
 class Pulls(NamedTuple):
@@ -40,6 +41,8 @@ class Pulls(NamedTuple):
     """An action that is likelier than this learns as fast as any other."""
     patience: float = math.inf
     """Blind bets, after which it would `end_long_runs`."""
+    looks_first: bool = False
+    """Whether it would `shun_blind_packs`."""
 
 
 @entry_point
@@ -96,6 +99,12 @@ def end_long_runs(decisions: Records, observation: Floats, patience: float) -> N
     long &= ~(view.seats.seen * view.seats.playing * (view.seats.all_in == 0)).any(axis=1)
     for action in (tp.Action.CHAAL, tp.Action.RAISE):
         decisions["values"][long, action] -= IMPATIENCE * decisions["pot"][long, None]
+
+
+def shun_blind_packs(decisions: Records) -> None:
+    """Looking first is free, yet a strong barrier would keep one blind move in a hundred a pack."""
+    blind = decisions["seen"] == 0
+    decisions["values"][blind, tp.Action.PACK] -= BLIND_PACK * decisions["pot"][blind, None]
 
 
 def clip(slopes: Floats) -> None:

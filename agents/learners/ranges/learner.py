@@ -95,7 +95,7 @@ UNILATERAL: dict[str, Any] = {
     "memory": 0.4,
     "barrier": 0.005,
     "barrier_fading": 0.25,
-    "pulls": Pulls(largest_pot=16.0, by_pot=0.5, rare=0.002, patience=4.0),
+    "pulls": Pulls(largest_pot=16.0, by_pot=0.5, rare=0.002, patience=4.0, looks_first=True),
 }
 
 # A trained agent's faults lie behind long runs of blind bets, so those are tried widely. The

@@ -17,7 +17,7 @@ from ..selfplay import SelfPlay
 from ..threads import Job
 from ..weights import Weights
 from .backpropagation import Compiled, OnDevice
-from .gradient import Pulls, ascent, clip, end_long_runs
+from .gradient import Pulls, ascent, clip, end_long_runs, shun_blind_packs
 
 
 class Step:
@@ -44,6 +44,8 @@ class Step:
         self.earned[part], self.moves[part] = batch.earned, batch.moves
         if self._pulls.patience < math.inf:
             end_long_runs(batch.decisions, batch.read, self._pulls.patience)
+        if self._pulls.looks_first:
+            shun_blind_packs(batch.decisions)
         slopes = partial(self._slopes, batch.decisions)
         self._waiting[number] = self._backpropagation.ascent(batch.read, slopes)
         with self._lock:  # in the parts' order, since a sum's rounding depends on it

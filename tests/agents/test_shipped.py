@@ -2,6 +2,7 @@ import hashlib
 import shlex
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -62,13 +63,14 @@ def test_all_shipped_agents_together_take_under_15_mb():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NETWORKS)
 def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
-    recorded = describe(FOLDER / name)
+    recorded = deepcopy(describe(FOLDER / name))
     words = shlex.split(recorded.details["command"])[1:]
     place = words.index("--steps") + 1
     assert int(words[place]) == recorded.details["steps"]
     words[place] = "1"
     if name in ("general", "standard_4"):  # what they started from is in an earlier release
-        words[words.index("--start-from") + 1] = str(FOLDER / name)
+        start = recorded.details["settings"]["start_from"] = str(FOLDER / name)
+        words[words.index("--start-from") + 1] = start
     assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
 
     again, length = describe(tmp_path), {"minutes": None, "steps": None}

@@ -58,9 +58,10 @@ def test_it_is_far_harder_to_beat_than_the_network_that_it_starts_from():
 @pytest.mark.slow
 def test_the_command_needs_no_pytorch_and_ends_with_an_attack(tmp_path):
     code = """
-import sys; sys.modules["torch"] = None
+import sys
 from teenpatti_agents.cli import main
-sys.exit(main("solve --players 4 --pot-limit 300 --minutes 0.05 --out s --json s.json".split()))
+assert main("solve --players 4 --pot-limit 300 --minutes 0.05 --out s --json s.json".split()) == 0
+assert "torch" not in sys.modules
 """
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True

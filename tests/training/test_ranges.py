@@ -290,6 +290,14 @@ def test_a_blind_bet_loses_value_only_in_a_run_that_could_go_on_for_long(changes
     assert lowered == [Action.CHAAL, Action.RAISE] * ends
 
 
+def test_only_a_blind_pack_is_shunned():
+    decisions = np.zeros(2, DECISION)
+    decisions["pot"], decisions["seen"] = 10, [0, 1]
+    gradient.shun_blind_packs(decisions)
+    assert np.argwhere(decisions["values"].any(axis=2)).tolist() == [[0, Action.PACK]]
+    assert (decisions["values"][0, Action.PACK] == -10).all()
+
+
 def test_matches_are_learnt_from_uneven_stacks_that_add_up():
     rules = tp.Rules.preset("match")
     tables, _ = openings(rules, 600, np.random.default_rng(0))

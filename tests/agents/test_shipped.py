@@ -2,7 +2,6 @@ import hashlib
 import shlex
 import subprocess
 import sys
-from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -63,7 +62,7 @@ def test_all_shipped_agents_together_take_under_15_mb():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NETWORKS)
 def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, tmp_path):
-    recorded = deepcopy(describe(FOLDER / name))
+    recorded = describe(FOLDER / name)
     words = shlex.split(recorded.details["command"])[1:]
     place = words.index("--steps") + 1
     assert int(words[place]) == recorded.details["steps"]

@@ -15,7 +15,7 @@ from teenpatti_env.core.view_builder import winnings
 from teenpatti_env.seeds import substream
 from teenpatti_env.stacks import Stacks, checked_starts
 
-from ..policies.checks import SpotChecked
+from ..policies.spot_checks import SpotChecked, spot_checked
 
 # An agent's columns. In a panel, or at mixed tables, the next agent's follow.
 BOOTS, HANDS, FIRSTS = range(3)
@@ -74,7 +74,7 @@ class DuplicateBatch(Seating):
         self.rows = np.arange(block.deals * turns)
         self.deal, turn = np.divmod(self.rows, turns)
         ready = [seated(agent, rules) for agent in agents]
-        checked = [each if isinstance(each, tp.Player) else SpotChecked(each) for each in ready]
+        checked = [each if isinstance(each, tp.Player) else spot_checked(each) for each in ready]
         if isolated(agents):
             tables = block.dealt(rules).take(self.deal)
         else:

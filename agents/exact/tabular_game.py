@@ -13,9 +13,7 @@ from teenpatti_env.arrays import Floats, Rows
 from teenpatti_env.compiled import Records
 from teenpatti_env.core.player import AnyAgent, policy
 
-from ..policies.checks import SpotChecked
-from ..policies.network import Network
-from ..policies.sampled import SampledStrategy
+from ..policies.spot_checks import SpotChecked, spot_checked
 from ..policies.tabular import Strategy, TabularPlayer
 from ..ranges.hands import Hands
 from ..ranges.policy import Line, Nodes, by_hand
@@ -70,8 +68,7 @@ class TabularGame(ABC):
 
     def table_of(self, agent: AnyAgent) -> Floats:
         """Ask an agent what it does everywhere."""
-        table, ready = self.new_table(), policy(agent, self.rules, "the solver")
-        checked = ready if isinstance(ready, Network | SampledStrategy) else SpotChecked(ready)
+        table, checked = self.new_table(), spot_checked(policy(agent, self.rules, "the solver"))
         self.fill(table, checked, np.arange(len(self)))
         if isinstance(checked, SpotChecked):
             checked.check()

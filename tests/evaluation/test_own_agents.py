@@ -8,6 +8,7 @@ import pytest
 import teenpatti_env as tp
 from teenpatti_agents import bot, compare, evaluate, load, style, tournament
 from teenpatti_agents.playing.match import Match, NamedAgent
+from teenpatti_agents.policies import network
 from teenpatti_agents.policies.function import situations
 
 from .helpers import CALLER, ODDS, RANDOM, TIGHT, Packs, command, refusal
@@ -136,6 +137,17 @@ class Suspect:
         self.calls += 1
         sound = RANDOM.probabilities(observation, mask), TIGHT.probabilities(observation, mask)
         return self.answer(self, *sound)
+
+
+def test_a_sharp_network_is_not_refused_for_its_rounding(monkeypatch):
+    def rounded(layers, values):
+        """As a matrix product, whose last digits depend on the size of the batch."""
+        noise = np.random.default_rng(len(values)).normal(size=(len(values), 8))
+        return 0.01 * noise.astype("f")
+
+    monkeypatch.setattr(network, "forward", rounded)
+    agent = network.Network(np.array([0]), [(np.zeros((1, 8), "f"), np.zeros(8, "f"))])
+    assert evaluate(agent, ODDS, deals=50).deals == 50
 
 
 @pytest.mark.parametrize("as_opponent", [False, True])

@@ -9,12 +9,14 @@ import pytest
 
 import teenpatti_agents as ta
 import teenpatti_env as tp
+from teenpatti_agents import shipped
 from teenpatti_agents.analysis import Beliefs, Coach
 from teenpatti_agents.analysis.walk import Limit, Walker
 from teenpatti_agents.exact.multiplayer import MultiplayerGame
 from teenpatti_agents.exact.two_player import TwoPlayerGame
 from teenpatti_agents.learners.ranges.learner import LARGE_GAMES
 from teenpatti_agents.ranges.buckets import buckets_of
+from teenpatti_agents.ranges.expand import ON_POLICY
 from teenpatti_agents.ranges.hands import bits_of, exact_classes
 from teenpatti_agents.ranges.policy import Nodes, by_hand
 from teenpatti_agents.ranges.traversal import Roots, Traversal
@@ -123,12 +125,27 @@ def test_a_policy_that_tells_the_suits_apart_gets_no_figure_that_takes_them_as_a
 @pytest.mark.slow
 def test_a_walk_with_wild_cards_wins_in_play_what_it_does_in_the_tree():
     rules = tp.Rules(players=5, variant="ak47")
-    target = ta.load("pretrained", rules)
+    target = ta.load(Path(shipped.__file__).parent / "standard_5")
     with ThreadPoolExecutor(1) as pool:
         walker = Walker(target, rules, np.random.SeedSequence(0), pool, Event())
         found = walker.respond(target, Limit(nodes=2e5))[-1]
     played = ta.evaluate(found.agent, target, rules, deals=40_000)
     assert played.mean == pytest.approx(found.value, abs=1.5 * (played.high - played.low) / 2)
+
+
+@pytest.mark.slow
+def test_a_response_to_the_network_for_wild_cards_wins_in_play_what_it_does_in_fresh_trees():
+    """The tree that its moves were chosen in flatters them a little."""
+    rules = tp.Rules(players=5, variant="ak47")
+    target = ta.load("pretrained", rules)
+    with ThreadPoolExecutor(1) as pool:
+        first, fresh = (
+            Walker(target, rules, np.random.SeedSequence(seed), pool, Event()) for seed in (0, 1)
+        )
+        response = first.respond(target, Limit(nodes=2e5))[-1].agent
+    trees = [fresh._traverse(x, response, x, ON_POLICY, 2e-4, lambda _: None) for x in range(5)]
+    played, value = ta.evaluate(response, target, rules, deals=40_000), [x.earned for x in trees]
+    assert played.mean == pytest.approx(np.mean(value), abs=1.5 * (played.high - played.low) / 2)
 
 
 @pytest.mark.slow

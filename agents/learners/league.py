@@ -32,6 +32,9 @@ class League:
         self._fixed = list(fixed)
         self._past: list[Network] = []
         self.share = share
+        # Between two players an equilibrium cannot lose. Among more, it can lose even to copies
+        # of a script, so there the share never fades below this.
+        self.floor = 0.0
         self.solo = solo
         self._results = np.zeros((2, len(fixed) + past_versions))  # rewards and hands, fading
 
@@ -55,7 +58,7 @@ class League:
             member = 1 + rng.choice(len(self.members), (tables, 1), p=self._probabilities())
             theirs = np.arange(players) != rng.integers(players, size=(tables, 1))
             if not self.solo:
-                theirs &= rng.random((tables, 1)) < self.share
+                theirs &= rng.random((tables, 1)) < max(self.share, self.floor * (players > 2))
                 theirs &= rng.random((tables, players)) >= TEAMMATES * (
                     rng.random((tables, 1)) < 0.5
                 )

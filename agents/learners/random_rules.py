@@ -22,13 +22,13 @@ COVERED = {
 }
 
 _DECKS: list[tuple[float, dict[str, Any]]] = [
-    (0.28, {}),
+    (0.22, {}),
     (0.12, {"variant": "999"}),
-    (0.08, {"variant": "ak47"}),
-    (0.14, {"variant": "joker"}),
-    (0.14, {"variant": "best_of_four"}),
+    (0.12, {"variant": "ak47"}),
+    (0.12, {"variant": "joker"}),
+    (0.12, {"variant": "best_of_four"}),
     (0.10, {"variant": "muflis"}),
-    (0.06, {"variant": "lowest_joker"}),
+    (0.12, {"variant": "lowest_joker"}),
     (0.04, {"ranks": 8}),
     (0.04, {"ranks": 4}),
 ]
@@ -38,14 +38,11 @@ _BLIND_LIMITS = (0, 1, 2, 3, 4, 4, 4, 5, 6, None, None)
 
 
 def random_tables(
-    sizes: Sequence[int],
-    rng: np.random.Generator,
-    presets: bool = True,
-    variants: Sequence[str] = (),
+    sizes: Sequence[int], rng: np.random.Generator, presets: bool = True
 ) -> list[tp.Rules]:
     """Rules for a table of each size. They share a deck and a variant, and so their buckets."""
-    shares, decks = zip(*_decks(variants), strict=True)
-    deck = decks[rng.choice(len(decks), p=np.divide(shares, sum(shares)))]
+    shares, decks = zip(*_DECKS, strict=True)
+    deck = decks[rng.choice(len(decks), p=shares)]
     most = 4 * deck.get("ranks", 13) // 3
     tables = []
     for size in sizes:
@@ -58,15 +55,10 @@ def random_tables(
     return tables
 
 
-def coverage(variants: Sequence[str] = ()) -> dict[str, Any]:
+def coverage() -> dict[str, Any]:
     """For an agent's description, so that loading can tell which rules are new to it."""
-    drawn = {deck.get("variant", "classic") for _, deck in _decks(variants)}
-    ranks = {} if "classic" in drawn else {"ranks": (13, 13)}
-    return {"between": COVERED | ranks, "variants": sorted(drawn)}
-
-
-def _decks(variants: Sequence[str]) -> list[tuple[float, dict[str, Any]]]:
-    return [x for x in _DECKS if not variants or x[1].get("variant", "classic") in variants]
+    variants = {deck.get("variant", "classic") for _, deck in _DECKS}
+    return {"between": COVERED, "variants": sorted(variants)}
 
 
 def house_rules(rng: np.random.Generator) -> tp.Rules:

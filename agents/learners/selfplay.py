@@ -51,9 +51,9 @@ class SelfPlay:
             self.all_rules = [replace(rules, players=size) for size in sizes]
             self.inputs = Inputs(sample, public, tables=8)
         else:
-            self.inputs = Inputs(
-                self.all_rules, public, standings=standings, stacks=settings.stacks
-            )
+            variants = settings.variants or [rules.variant]
+            sample = [replace(each, variant=x) for x in variants for each in self.all_rules]
+            self.inputs = Inputs(sample, public, standings=standings, stacks=settings.stacks)
 
     def update(self, number: int, steps: int) -> tuple[int, dict[str, float]]:
         seeds = stream(self.settings.seed, Purpose.TRAINING, number, self.distributed.rank)

@@ -28,6 +28,11 @@ TREE_BUDGET = 700  # moves
 _DEEP_POT, _DEEP_BLIND_POT = 128, 64  # boots; the second is for long runs of blind bets
 FEW_BLIND_BETS = 6
 
+_CLASHES = {
+    "random_stacks": ("random_rules", "exploitability_every", "variants"),
+    "variants": ("random_rules",),
+}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -81,7 +86,7 @@ class Settings:
     random_stacks: tuple[int, int] | None = None
     """Draw each seat's chips for every episode, between these two, on a log scale."""
     variants: tuple[str, ...] = ()
-    """With --random-rules: draw only these of the built-in variants."""
+    """Ranges: train on each of these built-in variants."""
 
     def __post_init__(self) -> None:
         one_of("algo", self.algo, get_args(Algorithm))
@@ -120,11 +125,12 @@ class Settings:
             raise ValueError(f"start_from must be an agent's name, not {self.start_from!r}")
         if self.random_stacks is not None and len(self.random_stacks) != 2:
             raise ValueError(f"random_stacks must be a low and a high, not {self.random_stacks}")
-        if self.stacks and (self.random_rules or self.exploitability_every):
-            raise ValueError("random_stacks cannot go with random_rules or exploitability_every")
-        for name in ("house_rules_only", "variants"):
-            if getattr(self, name) and not self.random_rules:
-                raise ValueError(f"{name} needs random_rules")
+        for name, others in _CLASHES.items():
+            for other in others:
+                if getattr(self, name) and getattr(self, other):
+                    raise ValueError(f"{name} cannot go with {other}")
+        if self.house_rules_only and not self.random_rules:
+            raise ValueError("house_rules_only needs random_rules")
         for variant in self.variants:
             one_of("variants", variant, coverage()["variants"])
         if self.algo == "maskable-ppo" and self.method == "ranges":
@@ -154,7 +160,7 @@ class Settings:
             "tree_budget": TREE_BUDGET if by_ranges and long else None,
         }
         decided = replace(self, **{x: best[x] for x in best if getattr(self, x) == "auto"})
-        for name in ("random_rules", "small_pots", "unilateral", "tree_budget"):
+        for name in ("random_rules", "small_pots", "unilateral", "tree_budget", "variants"):
             if getattr(decided, name) and not by_ranges:
                 raise ValueError(f"{name} needs selfplay by ranges")
         return replace(decided, hidden=decided.widths)
@@ -162,6 +168,8 @@ class Settings:
     def all_rules(self, rules: tp.Rules) -> list[tp.Rules]:
         if self.table_sizes and rules.players not in self.table_sizes:
             raise ValueError(f"table_sizes must include players, which is {rules.players}")
+        if self.variants and rules.variant not in self.variants:
+            raise ValueError(f"variants must include variant, which is {rules.variant}")
         return [replace(rules, players=size) for size in self.table_sizes or [rules.players]]
 
     def share_done(self, steps: int, seconds: float) -> float:

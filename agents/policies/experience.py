@@ -19,14 +19,15 @@ class Experience:
     table_sizes: tuple[int, ...] = ()
     variants: tuple[str, ...] = ()
     between: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """If its rules were drawn at random: from which variants, and each rule's ends in boots."""
+    """If its rules were drawn at random: each rule's ends, in boots."""
 
     @classmethod
     def of(cls, rules: tp.Rules, details: dict[str, Any]) -> "Experience":
         """From a saved agent's description."""
-        sizes, covers = details.get("settings", {}).get("table_sizes", ()), details.get("covers")
+        settings, covers = details.get("settings", {}), details.get("covers")
+        sizes = settings.get("table_sizes", ())
         if not covers:
-            return cls(rules, tuple(sizes))
+            return cls(rules, tuple(sizes), tuple(settings.get("variants", ())))
         between = {name: (low, high) for name, (low, high) in covers["between"].items()}
         return cls(rules, tuple(sizes), tuple(covers["variants"]), between)
 
@@ -35,9 +36,11 @@ class Experience:
         known = {"boot"}  # agents think in boots
         if rules.players in self.table_sizes:
             known.add("players")
+        if rules.variant in self.variants:
+            known.add("variant")
         if rules.chips is None and rules.reward == "chips":  # one hand is like the next
             known.add("hands")
-        if rules.ranks == tp.Rules().ranks:
+        if has_full_deck(rules):
             known |= SELDOM_MATTER
         new = self._undrawn(rules) if self.between else self._changed(rules)
         return {name: getattr(rules, name) for name in new if name not in known}
@@ -48,8 +51,7 @@ class Experience:
         return others if same_stack else [*others, "chips"]
 
     def _undrawn(self, rules: tp.Rules) -> list[str]:
-        names = ["players"] * bool(self.table_sizes)
-        names += ["variant"] * (rules.variant not in self.variants)
+        names = ["players"] * bool(self.table_sizes) + ["variant"]
         names += ["reward"] * (rules.reward != "chips")
         for name, (low, high) in self.between.items():
             value, unit = getattr(rules, name), rules.boot if name == "chips" else 1
@@ -65,6 +67,10 @@ class Experience:
         own, fits = summary(self.rules), f"teenpatti train --from {name} fits it to them"
         advice = fits if self.between else f"its own rules are {own}"
         return f"{name} was not trained on {spelt(new)}, and may play badly: {advice}"
+
+
+def has_full_deck(rules: tp.Rules) -> bool:
+    return rules.ranks == tp.Rules().ranks
 
 
 def _stack(rules: tp.Rules) -> float:

@@ -6,15 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teenpatti_env.actions import ACTIONS, Action
-from teenpatti_env.compiled import NOBODY, Table, copy, entry_point, inlined, move, seats, to_act
+from teenpatti_env.compiled import (
+    BETTING,
+    NOBODY,
+    Table,
+    copy,
+    entry_point,
+    inlined,
+    move,
+    seats,
+    to_act,
+)
 
 from .buckets import Buckets
 from .nodes import Decision, Edge, Node, at_a_show, beats, block, compare, narrow
-from .sampling import Exploration, by_priority, exploring, hero_deviates
+from .sampling import Exploration, by_priority, exploring, hero_deviates, pot_room
 from .vectors import Vector, larger, put, total, vector, where_above
 
 MOST_CHILDREN = 4  # of a node, that do not end the hand
 ASKER_WINS = ACTIONS  # an accepted sideshow has two outcomes; this stands for the second
+UNRAKED_POT, RAKED_ROOM = 16, 3  # boots, and pots
 
 # How the hero plays on from its decisions: as its agent does, by that one's likeliest moves, or
 # by the best.
@@ -34,6 +45,8 @@ class Level(NamedTuple):
     """Whether a rival there also makes moves that it would not."""
     draws: Any
     """Uniform numbers, which pick the moves that are played on."""
+    rake: float
+    """As in `Sampling`."""
 
 
 class Expansion(NamedTuple):
@@ -95,13 +108,15 @@ def expand_row(
         loses_ties = seat if action == Action.SHOW and table.rules.caller_loses else NOBODY
         baseline = at_a_show(after, node, child, moved, buckets, loses_ties)
         price = (after.hand.pot - table.hand.pot) / table.rules.boot
+        rake = level.rake * price if level.rake and _is_raked(table, after) else 0.0
+        gain = weight * (baseline - rake)
         if decides:
-            put(decision.values[action], weight * baseline - price)
+            put(decision.values[action], gain - price)
         elif own:
-            put(edge.gain, edge.gain + chosen * (weight * baseline - price))
+            put(edge.gain, edge.gain + chosen * (gain - price))
             weight *= chosen
         else:
-            put(edge.gain, edge.gain + weight * baseline)
+            put(edge.gain, edge.gain + gain)
         if after.hand.ending:
             continue
 
@@ -126,6 +141,16 @@ def expand_row(
             put(link.gain, 0 - baseline)
             children += 1
     return children
+
+
+@inlined
+def _is_raked(table: Table, after: Table) -> bool:
+    """Whether the move builds a large pot, which can grow far larger, while someone is blind."""
+    blind, pot = False, after.hand.pot
+    for seat in seats(table):
+        blind |= table.hand.status[seat] == BETTING and not table.betting.seen[seat]
+    deep = pot_room(table) > RAKED_ROOM * table.hand.pot
+    return bool(blind and deep and pot > UNRAKED_POT * table.rules.boot)
 
 
 @inlined

@@ -47,6 +47,8 @@ class Sampling(NamedTuple):
     """The priority from which a node of the hero's is a decision. Below, it follows its agent."""
     budget: int = 0
     """If any, moves in one tree beyond which more and more of its lines are just played out."""
+    rake: float = 0.0
+    """The share of anyone's bet that the hero forfeits, while blind play builds a deep pot."""
 
 
 class Room(NamedTuple):
@@ -155,7 +157,8 @@ def grow(
             _keep_to_budget(nodes, trees, sampling)
         decisions = _mark(nodes, trees, sampling.decide_above, room, decided - first)
 
-        level = Level(tables, nodes, room.policy, room.decides, room.explored, room.draws[:count])
+        draws = room.draws[:count]
+        level = Level(tables, nodes, room.policy, room.decides, room.explored, draws, sampling.rake)
         tables, nodes = room.tables[half], room.nodes[half]
         out = Expansion(tables, nodes, trees.edges, trees.decisions, edges, decided, trees.moves)
         crowding = count / (sampling.wide * len(trees.moves) + _SPARE_NODES)

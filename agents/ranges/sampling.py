@@ -55,6 +55,12 @@ def thinned(usual: Exploration, share: float) -> Exploration:
 
 
 @inlined
+def pot_room(table: Table) -> Any:
+    """What the pot can still grow by, between the seat to act and one rival."""
+    return min(table.rules.pot_limit - table.hand.pot, 2 * table.chips[to_act(table)])
+
+
+@inlined
 def exploring(
     table: Table,
     node: Node,
@@ -70,8 +76,7 @@ def exploring(
     """
     seat = to_act(table)
     blind_bet = not table.betting.seen[seat] and action != Action.LOOK
-    room = min(table.rules.pot_limit - table.hand.pot, 2 * table.chips[seat])
-    endgame = min(1.0, exploration.endgame * table.betting.stake / room)
+    endgame = min(1.0, exploration.endgame * table.betting.stake / pot_room(table))
     if seat == node.hero:
         probability = (probability + total(chosen) / BUCKETS) / 2
         extra = exploration.blind_hero if blind_bet else exploration.hero + endgame

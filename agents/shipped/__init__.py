@@ -8,7 +8,7 @@ import teenpatti_env as tp
 from teenpatti_env.arrays import Floats
 from teenpatti_env.rules import deepest_pot, differences
 
-from ..policies.experience import as_flags
+from ..policies.experience import as_flags, has_full_deck
 from ..policies.network import Network
 from ..storage.agents import describe, load_agent
 
@@ -25,10 +25,12 @@ SPECIALISTS = (
     "other_sizes",
     "app",
     "match",
+    "wild",
 )
-PRETRAINED = ("wild", *SPECIALISTS, "general")
+PRETRAINED = (*SPECIALISTS, "general")
 MOST_BOOTS, MOST_HANDS = 100, 30  # in a stack and a match that the agent for matches can play
 
+_WILD = ("ak47", "lowest_joker")
 _HERE = Path(__file__).parent
 
 
@@ -36,8 +38,6 @@ def folder(name: str, rules: tp.Rules) -> Path:
     """`pretrained` is the network that trained on the narrowest set of tables with these rules."""
     if name != "pretrained":
         return _HERE / name
-    if rules.variant in describe(_HERE / "wild").experience.variants and _is_full(rules):
-        return _HERE / "wild"
     return _HERE / next((x for x in SPECIALISTS if _covers(_HERE / x, rules)), "general")
 
 
@@ -47,15 +47,11 @@ def general(bounds: Floats | None = None) -> Network:
     return network if bounds is None else replace(network, bounds=bounds)
 
 
-def _is_full(rules: tp.Rules) -> bool:
-    return rules.ranks == tp.Rules().ranks
-
-
 def _covers(agent: Path, rules: tp.Rules) -> bool:
     experience = describe(agent).experience
     # It reads a hand only as the share of hands that it beats, which carries over to any ranking
-    # of a full deck, though not exactly: 999 makes many more hands equal.
-    free = {"variant"} if _is_full(rules) else set()
+    # of a full deck, but for those with so many wild cards that the best hands often tie.
+    free = {"variant"} if has_full_deck(rules) and rules.variant not in _WILD else set()
     if experience.rules.chips and rules.chips:
         if rules.chips > MOST_BOOTS * rules.boot or rules.hands > MOST_HANDS:
             return False

@@ -173,7 +173,9 @@ def _expand(
     here, trail, full = tables[top], trails[top], edges + 2 * MOST_CHILDREN > MOST_NODES
     room.decides[0], room.explored[0] = to_act(here) == nodes[top].hero, not locked
     room.draws[0] = -np.inf if full else uniform(iteration.key, nodes[top].edge)
-    level = Level(tables[top:], nodes[top:], room.policy, room.decides, room.explored, room.draws)
+    level = Level(
+        tables[top:], nodes[top:], room.policy, room.decides, room.explored, room.draws, 0.0
+    )
     onward = tables[top + 1 :], nodes[top + 1 :]
     out = Expansion(*onward, work.edges, work.decisions, edges, decided, work.moves)
     share = min(1.0, WIDE / trail.width) if 2 * edges < MOST_NODES else 0.0

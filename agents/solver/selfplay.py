@@ -9,6 +9,7 @@ import math
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -38,10 +39,15 @@ class SelfPlaySolver:
     def __init__(self, subgame: Subgame, effort: Effort) -> None:
         self.subgame, self.effort, self.iterations, self.seconds = subgame, effort, 0, 0.0
         self.steps, self._for_chips = 0, replace(subgame.root.rules, reward="chips")
+
+    @cached_property
+    def _learner(self) -> RangeLearner:
+        """Unless one is restored."""
         start = load_quietly("pretrained", self._for_chips)
-        self._learner = self._learner_of(start.widths)
-        self._learner.start_from(start)
-        self._learner.expect_large_trees()
+        learner = self._learner_of(start.widths)
+        learner.start_from(start)
+        learner.expect_large_trees()
+        return learner
 
     def _learner_of(self, widths: tuple[int, ...]) -> RangeLearner:
         settings = replace(SETTINGS, seed=self.effort.seed, hidden=widths)

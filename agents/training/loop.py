@@ -70,7 +70,7 @@ def run(
                 runs.write_checkpoint(folder, trainer.state(), progress)
                 made = {"seed": settings.seed, "command": command(rules, settings, progress.steps)}
                 details = {"settings": asdict(settings)} | made | asdict(progress)
-                details |= {"covers": coverage(settings.variants)} if settings.random_rules else {}
+                details |= {"covers": coverage()} if settings.random_rules else {}
                 save_agent(folder, trainer.agent(), rules, **details)
 
         interrupted = stack.enter_context(deferred_interrupts())

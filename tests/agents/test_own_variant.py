@@ -84,7 +84,7 @@ def test_a_wrong_name_is_refused_with_the_cause(name, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
-def test_random_rules_refuse_to_draw_it():
+def test_it_cannot_be_one_of_several_variants_in_a_run():
     tp.register_variant(import_object("house:LOW", "variant"))
     with pytest.raises(ValueError, match=r"variants must be one of .* not 'low'"):
-        Settings(random_rules=True, variants=("classic", "low"))
+        Settings(variants=("classic", "low"))

@@ -24,9 +24,10 @@ from teenpatti_agents.learners.weights import export
 from teenpatti_agents.policies.network import BUCKETS_A_SPAN, Network, bucket_of
 from teenpatti_agents.ranges.buckets import buckets_of
 from teenpatti_agents.ranges.hands import BUCKETS, KNOTS
-from teenpatti_agents.ranges.levels import LEARNER
+from teenpatti_agents.ranges.levels import LEARNER, Sampling
 from teenpatti_agents.ranges.nodes import DECISION
 from teenpatti_agents.ranges.openings import Openings
+from teenpatti_agents.ranges.sampling import Exploration
 from teenpatti_agents.ranges.traversal import Roots, Traversal
 from teenpatti_agents.ranges.tree import Root
 from teenpatti_agents.training import Settings
@@ -298,6 +299,38 @@ def test_only_a_blind_pack_is_shunned():
     assert (decisions["values"][0, Action.PACK] == -10).all()
 
 
+@pytest.mark.parametrize(
+    ("changes", "moves", "raked"),
+    [
+        ({}, [Action.CHAAL], 9),  # the bets into pots of 16 to 24
+        ({"pot_limit": 60}, [Action.CHAAL], 0),
+        ({"pot_limit": 200}, [Action.LOOK, Action.CHAAL], 0),
+    ],
+    ids=["deep", "no-room", "all-seen"],
+)
+def test_the_rake_is_on_bets_that_build_a_deep_pot_while_someone_is_blind(changes, moves, raked):
+    rules = tp.Rules(**{"players": 2, "blind_limit": None, "pot_limit": 100} | changes)
+    logits = np.zeros((ACTIONS, KNOTS), "f")
+    logits[moves] = [[50], [25]][: len(moves)]
+    agent = Network(np.array([0]), [(np.zeros((1, ACTIONS * KNOTS), "f"), logits.ravel())])
+
+    def earned(rake):
+        recipe = LARGE_GAMES._replace(sampling=Sampling(Exploration(), rake=rake))
+        return in_trees(rules, agent, agent, 8, np.random.default_rng(0), recipe).earned
+
+    assert earned(0.0) - earned(0.25) == pytest.approx([0.25 * raked] * 8, abs=1e-3)
+
+
+@pytest.mark.parametrize(("preset", "deep"), [("standard", False), ("app", True)])
+def test_in_deep_pots_the_policy_is_raked_and_clipped_but_not_its_exploiter(preset, deep):
+    rules, rng = tp.Rules.preset(preset), np.random.default_rng(0)
+    settings = Settings(hidden=(4,), hands_per_update=64, unilateral=True).for_rules(rules)
+    policy = RangeLearner(rules, settings, Distributed(), League([], 0))
+    learners = policy, policy.exploiter
+    assert [np.sign(each.traversal.sampling.rake) for each in learners] == [deep, -deep]
+    assert [each._prepare(1, rng)[1]._pulls.clipped for each in learners] == [deep, False]
+
+
 def test_matches_are_learnt_from_uneven_stacks_that_add_up():
     rules = tp.Rules.preset("match")
     tables, _ = openings(rules, 600, np.random.default_rng(0))
@@ -379,5 +412,7 @@ def test_only_with_three_or_more_players_do_the_league_and_an_exploiter_stay(pla
     league = League([load("random")], settings.league_share)
     learner = RangeLearner(tp.Rules(players=players), settings, Distributed(), league)
     learner.update(0, steps=10**12)
-    assert league.share == pytest.approx(floor, abs=1e-5)
+    met = league.seat(20_000, players, np.random.default_rng(0)).any(axis=1)
+    assert met.mean() == pytest.approx(floor, rel=0.15)
+    assert not league.seat(20_000, 2, np.random.default_rng(0)).any()  # even in a mixed run
     assert any(name.startswith("exploiter/") for name in learner.state()) == (players > 2)

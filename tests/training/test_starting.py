@@ -14,6 +14,7 @@ from teenpatti_agents.cli import main
 from teenpatti_agents.learners.random_rules import COVERED, TABLE_SIZES, random_tables
 from teenpatti_agents.policies.network import bounds_of
 from teenpatti_agents.ranges.hands import KNOTS
+from teenpatti_agents.ranges.openings import Openings
 from teenpatti_agents.storage.agents import save_agent
 from teenpatti_agents.training import Settings, train
 from teenpatti_env.variants import VARIANTS
@@ -115,17 +116,32 @@ def test_random_tables_fill_the_range_that_an_agent_says_it_covers():
         assert 0.9 * high * unit <= max(drawn) <= high * unit
 
 
-def test_random_rules_can_keep_to_some_variants_and_the_agent_knows_it(tmp_path):
-    wild, rng = ("ak47", "lowest_joker"), np.random.default_rng(0)
-    assert {random_tables([3], rng, variants=wild)[0].variant for _ in range(30)} == set(wild)
+def test_random_tables_have_every_variant():
+    rng = np.random.default_rng(0)
     assert {random_tables([3], rng)[0].variant for _ in range(200)} == set(VARIANTS)
-    run = train(None, quick(steps=1, random_rules=True, variants=wild), tmp_path)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_run_trains_on_each_of_its_variants_and_the_agent_knows_it(tmp_path, monkeypatch):
+    wild, dealt, deal = ("ak47", "lowest_joker"), set(), Openings.deal
+    monkeypatch.setattr(Openings, "deal", lambda *all: dealt.add(all[0].rules) or deal(*all))
+    rules = [tp.Rules(variant=name, pot_limit=40) for name in wild]
+    run = train(rules[0], quick(steps=20_000, variants=wild), tmp_path / "run")
+    assert dealt == set(rules)
+    agent = load(run, rules[1])
+    first, second = (tp.Tables(1, each, seed=0).reset().observation for each in rules)
+    assert (agent.at_knots(first) != agent.at_knots(second)).any()
     with pytest.warns(UserWarning, match="not trained on variant=joker,"):
-        load(run, tp.Rules(variant="joker"))
-    with pytest.raises(ValueError, match="variants needs random_rules"):
-        quick(variants=wild)
+        load(run, replace(rules[0], variant="joker"))
+
+    with pytest.raises(ValueError, match="variants must include variant, which is classic"):
+        train(None, quick(variants=wild), tmp_path / "classic")
+    with pytest.raises(ValueError, match="variants needs selfplay by ranges"):
+        train(rules[0], quick(variants=wild, method="ppo"), tmp_path / "ppo")
+    with pytest.raises(ValueError, match="variants cannot go with random_rules"):
+        quick(variants=wild, random_rules=True)
     with pytest.raises(ValueError, match="ak48"):
-        quick(random_rules=True, variants=["ak48"])
+        quick(variants=["ak48"])
 
 
 def test_random_tables_can_leave_the_presets_out():

@@ -43,6 +43,8 @@ class Pulls(NamedTuple):
     """Blind bets, after which it would `end_long_runs`."""
     looks_first: bool = False
     """Whether it would `shun_blind_packs`."""
+    clipped: bool = False
+    """Whether its gradients go through `clip`."""
 
 
 @entry_point
@@ -102,7 +104,10 @@ def end_long_runs(decisions: Records, observation: Floats, patience: float) -> N
 
 
 def shun_blind_packs(decisions: Records) -> None:
-    """Looking first is free, yet a strong barrier would keep one blind move in a hundred a pack."""
+    """Looking first is free, yet a strong barrier would keep one blind move in a hundred a pack.
+
+    Leaving that move out of the barrier instead lets its logit run away, and the network with it.
+    """
     blind = decisions["seen"] == 0
     decisions["values"][blind, tp.Action.PACK] -= BLIND_PACK * decisions["pot"][blind, None]
 

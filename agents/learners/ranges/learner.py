@@ -44,6 +44,9 @@ LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
 EXPLOITER_EVERY = 3  # updates
 EXPLOITER_LIFE = 2400  # updates, after which it starts afresh and so finds other faults
 EXPLOITER_SHARPNESS = 3  # at the learner's tables
+# No network plays a deep pot well, so hardening rakes it, and pays the exploiter to build one. If
+# the pay exceeds the rake, the policy learns to prey on a reckless exploiter, and leaks far more.
+RAKE, EXPLOITER_RAKE = 0.4, -0.1
 VERY_DEEP = 1024  # boots, beyond which even the lines that a budget plays out make large trees
 
 
@@ -60,7 +63,7 @@ class Recipe(NamedTuple):
     """The power of the run's age that divides it."""
     sampling: Sampling
     pulls: Pulls = Pulls()
-    """For all but its first three, which follow from the settings and the run's age."""
+    """For those that do not follow from the settings and the run's age."""
 
 
 # Two players, or more in small pots.
@@ -140,21 +143,21 @@ class RangeLearner(SelfPlay):
         self._make_weights()
 
         sampling = self.recipe.sampling._replace(budget=self.budget)
+        if self.budget and settings.unilateral:
+            sampling = sampling._replace(rake=EXPLOITER_RAKE if league.solo else RAKE)
         self.traversal = Traversal(buckets_of(rules, self.small_pots), sampling)
         self.dealer = Dealer(
             self.all_rules, settings.hands_per_update, distributed, standings, settings.stacks
         )
 
-        # Between two players an equilibrium cannot lose, and self-play is its own best attacker.
-        # Among more, it can lose even to copies of a script, so it needs others to play against.
-        self.league_floor = min(settings.league_floor, settings.league_share) if multiway else 0.0
+        league.floor = min(settings.league_floor, settings.league_share)
         self.exploiter: RangeLearner | None = None
         if (multiway or settings.unilateral) and settings.exploiter_share and not league.solo:
             target = League([self.agent()], share=1.0, solo=True)
             self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), distributed, target)
         very_deep = deepest_pot(as_deep(rules, settings.stacks)) > VERY_DEEP
         if settings.random_rules or (self.budget and very_deep):
-            self.expect_large_trees()
+            self.dealer.expect_large_trees()
 
     def _make_weights(self) -> None:
         sizes = len(self.inputs), *self.settings.widths, ACTIONS * KNOTS
@@ -172,7 +175,7 @@ class RangeLearner(SelfPlay):
     ) -> tuple[int, dict[str, float]]:
         age = 1 + steps / self.recipe.cooling_steps
         # The league fades, since beating it is not the aim.
-        self.league.share = max(self.settings.league_share / age, self.league_floor)
+        self.league.share = self.settings.league_share / age
         prepared = {self: self._prepare(age, rng)}
         if self.exploiter and number % EXPLOITER_EVERY == 0:
             if number % EXPLOITER_LIFE == 0:
@@ -186,9 +189,8 @@ class RangeLearner(SelfPlay):
 
     def _prepare(self, age: float, rng: np.random.Generator) -> tuple[Deal, Step, float]:
         settings, league, recipe = self.settings, self.league, self.recipe
-        if settings.random_rules:
-            sizes = [each.players for each in self.all_rules]
-            tables = random_tables(sizes, rng, not settings.house_rules_only, settings.variants)
+        if settings.random_rules or settings.variants:
+            tables = self._draw_tables(rng)
             self.dealer.openings = [Openings(each) for each in tables]
             self.traversal.buckets = buckets_of(tables[0], self.small_pots)
         deal = self.dealer.deal(league, rng)
@@ -205,10 +207,20 @@ class RangeLearner(SelfPlay):
         forest = self.traversal.plant(roots, agents, rng)
         barrier = recipe.barrier / age**recipe.barrier_fading
         rate, entropy = self.cooled(age, recipe.entropy)
+        # All that an attack wins is in a few large pots, so clipping would hide it.
+        clipped, magnet = bool(self.budget) and not league.solo, float(settings.magnet)
         pulls = recipe.pulls._replace(
-            entropy=entropy, magnet=float(settings.magnet), barrier=barrier
+            entropy=entropy, magnet=magnet, barrier=barrier, clipped=clipped
         )
         return deal, Step(self, self.traversal, forest, parts, pulls), rate
+
+    def _draw_tables(self, rng: np.random.Generator) -> list[tp.Rules]:
+        """Rules for one update, which share their buckets."""
+        if self.settings.random_rules:
+            sizes = [each.players for each in self.all_rules]
+            return random_tables(sizes, rng, presets=not self.settings.house_rules_only)
+        variant = str(rng.choice(self.settings.variants))
+        return [replace(each, variant=variant) for each in self.all_rules]
 
     def _learn(self, deal: Deal, step: Step, rate: float, threads: int) -> int:
         """From a step whose trees have been played. Returns the moves made in them."""

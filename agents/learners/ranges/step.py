@@ -66,5 +66,5 @@ class Step:
 
     def _slopes(self, decisions: Records, logits: Floats, magnet: Floats, out: Floats) -> None:
         ascent(decisions, logits, magnet, self._pulls, self._traversal.buckets, out)
-        if self._traversal.sampling.budget and len(out):
+        if self._pulls.clipped and len(out):
             clip(out)

@@ -65,15 +65,13 @@ def caveat(loaded_from: Path, rules: tp.Rules) -> str | None:
         return 'this pretrained was loaded for other rules: use load("pretrained", rules)'
     if untrained := describe(_HERE / "general").experience.caveat("pretrained", rules):
         return untrained
-    if not _is_weak(loaded_from.name, rules):
+    if loaded_from.name != "general" or not _is_weak(rules):
         return None
     command = f"teenpatti solve --preset standard {as_flags(differences(rules))}"
     return f"pretrained is easy to exploit where blind bets build such deep pots: run {command}"
 
 
-def _is_weak(network: str, rules: tp.Rules) -> bool:
+def _is_weak(rules: tp.Rules) -> bool:
     """Where attacks have won more than a boot a hand, which is what packing every hand loses."""
-    if network not in ("general", "wild"):
-        return network == "app" and rules.players == 2
     blind_bets = math.inf if rules.blind_limit is None else rules.blind_limit
     return blind_bets >= 4 and deepest_pot(rules) > (128 if blind_bets <= 6 else 64)

@@ -20,7 +20,7 @@ NETWORKS = shipped.PRETRAINED
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
-    "wild": (1, "5e9cf8994a7e5d84"),
+    "wild": (2, "541260f23049a650"),
     "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),
@@ -28,8 +28,8 @@ PINNED = {
     "standard_3": (1, "4fbfc0aa9e2d999b"),
     "adaptive": (2, "d196f7bc9efbb3a5"),
     "three_way": (3, "97449cf7fa9e9543"),
-    "general": (2, "ecdf74669cd72f0e"),
-    "app": (5, "de0af44660443431"),
+    "general": (3, "eb34d5c678cd45b4"),
+    "app": (6, "94dadd937d7df158"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (4, "e08df9d8e6a5d135"),
     "nash": (1, "ead4fa7d8d9c555d"),
@@ -46,7 +46,10 @@ TABLES = {
         for players in (2, 3, 7)
     },
 }
-SMALL_EDGES = {("heads_up", "odds"), ("three_way", "odds"), ("three_way", "blind")}
+SMALL_EDGES = {
+    ("three_way", "blind"),
+    *((table, "odds") for table in ("heads_up", "three_way", "app-2")),
+}
 
 
 @pytest.mark.parametrize("name", ["nash", "adaptive", *NETWORKS])
@@ -67,7 +70,7 @@ def test_the_recorded_command_starts_the_run_that_made_a_pretrained_agent(name, 
     place = words.index("--steps") + 1
     assert int(words[place]) == recorded.details["steps"]
     words[place] = "1"
-    if name in ("general", "standard_4"):  # what they started from is in an earlier release
+    if name == "standard_4":  # what it started from is in an earlier release
         start = recorded.details["settings"]["start_from"] = str(FOLDER / name)
         words[words.index("--start-from") + 1] = start
     assert main([*words, "--out", str(tmp_path), "--no-evaluation"]) == 0
@@ -90,7 +93,7 @@ def test_pretrained_beats_every_scripted_baseline(table):
     for name in BASELINES:
         close = name in ("tight", "textbook", "odds") or table in ("heads_up", "three_way")
         deals = (16_000 if close else 2000) // rules.hands
-        deals *= 4 if (table, name) in SMALL_EDGES else 1
+        deals *= 8 if (table, name) in SMALL_EDGES else 1
         result = evaluate(load("pretrained", rules), load(name), rules, deals=deals, seed=0)
         assert result.low > 0, name
 
@@ -163,7 +166,6 @@ def test_pretrained_says_once_that_the_rules_are_new_to_it(recwarn):
         tp.Rules(blind_limit=None),
         tp.Rules(variant="lowest_joker", pot_limit=300, seen_can_show_blind=True),
         tp.Rules(players=3, blind_limit=None, pot_limit=None, chips=2000, hands=5),
-        tp.Rules.preset("app", players=2),
     ],
 )
 def test_pretrained_says_once_where_it_is_weak_and_how_to_solve_that_table(rules, recwarn):

@@ -72,6 +72,6 @@ def caveat(loaded_from: Path, rules: tp.Rules) -> str | None:
 
 
 def _is_weak(rules: tp.Rules) -> bool:
-    """Where attacks have won more than a boot a hand, which is what packing every hand loses."""
+    """Where attacks on `general` win most, and can win more than packing every hand would lose."""
     blind_bets = math.inf if rules.blind_limit is None else rules.blind_limit
     return blind_bets >= 4 and deepest_pot(rules) > (128 if blind_bets <= 6 else 64)

@@ -25,7 +25,7 @@ from teenpatti_agents.ranges.traversal import Traversal
 from teenpatti_agents.training import Settings, train
 
 from .helpers import quick, same_state
-from .test_ranges import in_trees
+from .trees import in_trees
 
 SMALL = tp.Rules(players=3, pot_limit=16)
 

@@ -49,8 +49,8 @@ def random_tables(
         betting = str(rng.choice(list(_BETTING), p=list(_BETTING.values())))
         if presets and betting in PRESETS:
             rules = tp.Rules(**PRESETS[betting])
-        else:  # the deeper the pot, the more there is to learn, and to lose
-            rules = max(house_rules(rng), house_rules(rng), key=deepest_pot)
+        else:  # deep pots have more to learn and to lose, but small ones must not be forgotten
+            rules = max((house_rules(rng) for _ in range(rng.integers(1, 3))), key=deepest_pot)
         tables.append(replace(rules, players=min(size, most), **deck))
     return tables
 

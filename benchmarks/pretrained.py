@@ -50,7 +50,7 @@ TABLES = {
     "match": [replace(MATCH, players=count) for count in range(2, 7)],
     "wild": in_variants("ak47", "lowest_joker"),
     "variants": in_variants("999", "joker", "best_of_four", "muflis"),
-    "random": list(islice(random_tables(2), 20)),  # kept for reporting: tune on another seed
+    "random": list(islice(random_tables(3), 20)),  # kept for reporting: tune on another seed
 }
 
 

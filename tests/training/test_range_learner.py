@@ -10,6 +10,7 @@ from teenpatti_agents.learners.distributed import Distributed
 from teenpatti_agents.learners.league import League
 from teenpatti_agents.learners.ranges.dealer import Dealer
 from teenpatti_agents.learners.ranges.learner import (
+    ATTACK,
     EXPLOITER_LIFE,
     RangeLearner,
 )
@@ -23,7 +24,7 @@ from teenpatti_agents.training import Settings
 from teenpatti_env.actions import ACTIONS, Action
 from teenpatti_env.rules import MAX_PLAYERS
 
-from .trees import openings
+from .trees import in_trees, network, openings
 
 
 def test_unilateral_sampling_seldom_lets_a_rival_deviate_after_another_seat_has():
@@ -60,6 +61,22 @@ def test_in_deep_pots_the_policy_is_raked_and_clipped_but_not_its_exploiter(pres
     learners = policy, policy.exploiter
     assert [np.sign(each.traversal.sampling.rake) for each in learners] == [deep, -deep]
     assert [each._prepare(1, rng)[1]._pulls.clipped for each in learners] == [deep, False]
+
+
+def test_the_exploiter_explores_a_deep_pot_further_than_the_policy_does():
+    rules, rng = tp.Rules(players=2, pot_limit=1000, blind_limit=None), np.random.default_rng(0)
+    settings = Settings(hidden=(4,), unilateral=True, tree_budget=100).for_rules(rules)
+    policy = RangeLearner(rules, settings, Distributed(), League([], 0))
+    agent = network(rules, 0, daring=4)
+
+    def decisions(learner):
+        """With the exploiter's recipe for both, so that only the budget differs."""
+        sampling = ATTACK.sampling._replace(budget=learner.traversal.sampling.budget)
+        return len(
+            in_trees(rules, agent, agent, 50, rng, ATTACK._replace(sampling=sampling)).decisions
+        )
+
+    assert decisions(policy.exploiter) > 2 * decisions(policy)
 
 
 def test_each_table_size_gets_about_the_same_number_of_moves():

@@ -44,6 +44,7 @@ LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
 EXPLOITER_EVERY = 3  # updates
 EXPLOITER_LIFE = 2400  # updates, after which it starts afresh and so finds other faults
 EXPLOITER_SHARPNESS = 3  # at the learner's tables
+EXPLOITER_BUDGET = 10  # times the policy's: with as little, it never learns to bluff in a deep pot
 # No network plays a deep pot well, so hardening rakes it, and pays the exploiter to build one. If
 # the pay exceeds the rake, the policy learns to prey on a reckless exploiter, and leaks far more.
 RAKE, EXPLOITER_RAKE = 0.4, -0.1
@@ -154,7 +155,8 @@ class RangeLearner(SelfPlay):
         self.exploiter: RangeLearner | None = None
         if (multiway or settings.unilateral) and settings.exploiter_share and not league.solo:
             target = League([self.agent()], share=1.0, solo=True)
-            self.exploiter = RangeLearner(rules, replace(settings, magnet=0.0), distributed, target)
+            own = replace(settings, magnet=0.0, tree_budget=EXPLOITER_BUDGET * self.budget or None)
+            self.exploiter = RangeLearner(rules, own, distributed, target)
         very_deep = deepest_pot(as_deep(rules, settings.stacks)) > VERY_DEEP
         if settings.random_rules or (self.budget and very_deep):
             self.dealer.expect_large_trees()

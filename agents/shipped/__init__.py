@@ -72,6 +72,6 @@ def caveat(loaded_from: Path, rules: tp.Rules) -> str | None:
 
 
 def _is_weak(rules: tp.Rules) -> bool:
-    """Where attacks on `general` win most, and can win more than packing every hand would lose."""
+    """Where attacks on `general` can win more than packing every hand would lose."""
     blind_bets = math.inf if rules.blind_limit is None else rules.blind_limit
-    return blind_bets >= 4 and deepest_pot(rules) > (128 if blind_bets <= 6 else 64)
+    return deepest_pot(rules) > 128 and blind_bets >= (4 if rules.players <= 3 else 7)

@@ -28,8 +28,8 @@ PINNED = {
     "standard_3": (1, "4fbfc0aa9e2d999b"),
     "adaptive": (2, "d196f7bc9efbb3a5"),
     "three_way": (3, "97449cf7fa9e9543"),
-    "general": (3, "eb34d5c678cd45b4"),
-    "app": (6, "94dadd937d7df158"),
+    "general": (4, "b33c067f2a7be8b9"),
+    "app": (7, "b444d7bc4c66cc77"),
     "heads_up": (2, "5afa349c360e8080"),
     "match": (4, "e08df9d8e6a5d135"),
     "nash": (1, "ead4fa7d8d9c555d"),
@@ -146,6 +146,8 @@ def test_pretrained_is_the_network_that_trained_on_such_tables(rules, name):
         tp.Rules(variant="muflis", blind_limit=3),
         tp.Rules(pot_limit=100),
         tp.Rules(blind_limit=None, pot_limit=64),
+        tp.Rules(blind_limit=None),
+        tp.Rules(variant="lowest_joker", pot_limit=300, seen_can_show_blind=True),
         tp.Rules(variant="ak47"),
     ],
 )
@@ -163,8 +165,8 @@ def test_pretrained_says_once_that_the_rules_are_new_to_it(recwarn):
 @pytest.mark.parametrize(
     "rules",
     [
-        tp.Rules(blind_limit=None),
-        tp.Rules(variant="lowest_joker", pot_limit=300, seen_can_show_blind=True),
+        tp.Rules(blind_limit=None, pot_limit=200),
+        tp.Rules(players=3, variant="lowest_joker", pot_limit=300, seen_can_show_blind=True),
         tp.Rules(players=3, blind_limit=None, pot_limit=None, chips=2000, hands=5),
     ],
 )

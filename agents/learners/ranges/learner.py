@@ -44,7 +44,7 @@ LEAGUE_MEMORY = 0.9995  # of results: an update has few trees
 EXPLOITER_EVERY = 3  # updates
 EXPLOITER_LIFE = 2400  # updates, after which it starts afresh and so finds other faults
 EXPLOITER_SHARPNESS = 3  # at the learner's tables
-EXPLOITER_BUDGET = 10  # times the policy's: with as little, it never learns to bluff in a deep pot
+EXPLOITER_BUDGET = 10  # times the policy's: it must learn in the last moves of a deep pot too
 # No network plays a deep pot well, so hardening rakes it, and pays the exploiter to build one. If
 # the pay exceeds the rake, the policy learns to prey on a reckless exploiter, and leaks far more.
 RAKE, EXPLOITER_RAKE = 0.4, -0.1

@@ -107,7 +107,12 @@ def test_a_run_from_before_the_rules_decided_resumes_as_it_was(tmp_path):
     assert not settings.small_pots and not load(folder).even_buckets
 
 
-def test_a_run_resumes_though_it_has_other_inputs_than_a_new_one_and_no_exploiter(tmp_path):
+def test_a_run_resumes_though_it_has_other_inputs_than_a_new_one_and_no_exploiter(
+    tmp_path, monkeypatch
+):
+    # A new run picks its inputs from a sample of tables, which here has fewer rules that vary.
+    sample = "teenpatti_agents.learners.selfplay.random_tables"
+    monkeypatch.setattr(sample, lambda sizes, rng: [tp.Rules(players=each) for each in sizes])
     folder = shutil.copytree(Path(__file__).parents[1] / "data" / "run_v3_random", tmp_path / "run")
     before, (rules, settings) = load(folder), read_plan(folder, Settings)
     new = load(train(rules, settings, tmp_path / "new"))

@@ -76,7 +76,7 @@ class Settings:
     """Ranges, with three or more players: the share of tables that the league never fades below."""
     start_from: Suppress[str | None] = None
     random_rules: bool = False
-    """Ranges: train on rules drawn afresh for each update, at the --table-sizes or at all."""
+    """Ranges: train on rules drawn afresh for each update, at 2 to 7 seats or --table-sizes."""
     small_pots: Suppress[bool | Literal["auto"]] = "auto"
     unilateral: bool = False
     """Ranges: harden an agent that is already sound, in the lines where one player deviates."""

@@ -1,7 +1,9 @@
 """Self-play by ranges on several threads, and the compiled networks that make that pay."""
 
+import gc
 import multiprocessing
 import threading
+import weakref
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -186,6 +188,20 @@ def test_both_ways_to_the_gradient_give_pytorchs(hidden, rows, magnet):
         made = way(inputs, weights_of(policy), weights_of(other) if magnet else None)
         found = map(torch.as_tensor, made.gradients(made.ascent(observation, slopes)))
         torch.testing.assert_close(tuple(found), wanted, rtol=1e-4, atol=1e-4)
+
+
+def test_a_learner_and_its_updates_are_freed_without_the_garbage_collector():
+    learning = learner()
+    learning.update(0, 0)  # compiling makes cycles of its own
+    gc.collect()
+    gc.disable()
+    try:
+        learning.update(1, 0)
+        left = weakref.ref(learning)
+        del learning
+        assert left() is None
+    finally:
+        gc.enable()
 
 
 def test_learning_with_tensors_as_on_a_gpu_goes_the_same_way_and_resumes(monkeypatch):

@@ -184,7 +184,7 @@ class RangeLearner(SelfPlay):
                 move_average(self.exploiter.weights["policy"], self.weights["average"], 1)
             self.exploiter.league = League([self.latest()], share=1.0, solo=True)
             prepared[self.exploiter] = self.exploiter._prepare(1, rng)  # it never cools
-        own, *others = (step.playing for _, step, _ in prepared.values())
+        own, *others = (step.playing() for _, step, _ in prepared.values())
         # An exploiter's trees are the largest. Left to last, they would keep other threads idle.
         run_jobs([own[0], *chain(*others), *own[1:]], self.threads)
         return sum(each._learn(*made, self.threads) for each, made in prepared.items()), {}

@@ -32,12 +32,15 @@ class Step:
         pulls: Pulls,
     ) -> None:
         self._learner, self._traversal = learner, traversal
-        self._forest, self._pulls = forest, pulls
+        self._forest, self._parts, self._pulls = forest, parts, pulls
         self._waiting: dict[int, list[Array]] = {}
         self._sum: list[Array] = []
         self._added, self._lock = 0, Lock()
         self.earned, self.moves = np.zeros(len(forest.first)), np.zeros(len(forest.first), np.int64)
-        self.playing: list[Job] = [partial(self._play, *each) for each in enumerate(parts)]
+
+    def playing(self) -> list[Job]:
+        """Not kept: as a cycle, a step's megabytes would wait for the garbage collector."""
+        return [partial(self._play, *each) for each in enumerate(self._parts)]
 
     def _play(self, number: int, part: slice) -> None:
         batch = self._traversal.play_part(self._forest, part, np.copy)

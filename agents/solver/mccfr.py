@@ -131,7 +131,8 @@ class SampledSolver:
     def _roots(self, rng: np.random.Generator) -> Waiting:
         """Each has a hero, and an explorer among the other seats that are betting."""
         roots = Waiting.of(_ROOTS)
-        dealt = self._openings.deal(_ROOTS, rng) if self._openings else [self._first] * _ROOTS
+        with self._lock:  # every thread's openings are dealt at the same tables
+            dealt = self._openings.deal(_ROOTS, rng) if self._openings else [self._first] * _ROOTS
         roots.tables.view(np.uint8)[:] = np.concatenate([each.view(np.uint8) for each in dealt])
         draws = rng.random((_ROOTS, MAX_PLAYERS)) + (roots.tables["hand"]["status"] == BETTING)
         nodes, (*_, explorer, hero) = roots.nodes, draws.argsort(axis=1).T

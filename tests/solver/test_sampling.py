@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from teenpatti_agents.policies.abstraction import keys_of
 from teenpatti_agents.policies.network import Network
 from teenpatti_agents.policies.sampled import SampledStrategy
 from teenpatti_agents.policies.tabular import Strategy
+from teenpatti_agents.ranges.openings import Openings
 from teenpatti_agents.solver import exploitability, regrets, solve
 from teenpatti_agents.training import Settings, train
 from teenpatti_env.variants import VARIANTS
@@ -50,6 +52,22 @@ def test_sampling_comes_near_an_equilibrium(rules):
 def test_threads_share_one_table():
     solution = solve(THREE, steps=500_000, threads=3)
     assert exploitability(solution.agent, THREE) < 0.08
+
+
+def test_threads_never_deal_stacks_at_the_same_tables_at_once(monkeypatch):
+    dealing, overlaps, deal = [], [], Openings.deal
+
+    def slowly(openings, count, rng):
+        overlaps.append(openings in dealing)
+        dealing.append(openings)
+        time.sleep(0.1)
+        dealt = deal(openings, count, rng)
+        dealing.remove(openings)
+        return dealt
+
+    monkeypatch.setattr(Openings, "deal", slowly)
+    solve(replace(THREE, chips=50), steps=5000, threads=3)
+    assert len(overlaps) > 3 and not any(overlaps)
 
 
 def test_a_seed_decides_the_solution_on_one_thread():

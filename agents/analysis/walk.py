@@ -42,7 +42,7 @@ T = TypeVar("T")
 Watch = Callable[[int], None]
 
 MARGIN = 100  # between the priority from which a move is chosen and that below which nodes drop
-MOST_NODES = 600_000  # of one tree: each keeps 400 bytes, and two trees may be in memory
+MOST_NODES = 600_000  # of one tree, which then takes up to 700 MB; two may be in memory
 
 _FIRST_THRESHOLD, _LAST_THRESHOLD = 1e-3, 1e-12
 _FIRST_NODES = 50_000  # of one tree; where hands run long, the first threshold rises to keep to it

@@ -20,7 +20,7 @@ NETWORKS = shipped.PRETRAINED
 
 # An agent's version and its weights' checksum change together.
 PINNED = {
-    "wild": (2, "541260f23049a650"),
+    "wild": (3, "df046a75a6f00194"),
     "standard_4": (1, "3ab7ec1f0288ff35"),
     "standard_7": (1, "17f1ef5066a13e2d"),
     "standard_6": (1, "342f3baa4207d3c1"),
